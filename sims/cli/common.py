@@ -16,7 +16,12 @@ FILE_OPTIONS = ("rewards", "range", "columns", "header", "encoding")
 
 adversary_options = options(
     click.option("--adversary", metavar="TEXT", help='An adversary, such as "Bernoulli([0.4] + [0.5]*9)".'),
-    click.option("--losses", metavar="FILE", help="A loss matrix, rounds by arms: delimited text or .npy."),
+    click.option(
+        "--losses",
+        metavar="FILE",
+        help="A loss matrix, rounds by arms: delimited text (also compressed), .npy, .npz, .xlsx, .parquet, "
+        "or - for standard input.",
+    ),
     click.option("--rewards", is_flag=True, default=None, help="The file holds rewards, not losses."),
     click.option("--range", nargs=2, metavar="LOW HIGH", help="The range of the file's values.  [default: 0 1]"),
     click.option("--columns", metavar="A,B,...", help="The file's arms, by name or by number from 1."),

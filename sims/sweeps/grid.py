@@ -1,5 +1,7 @@
 """A grid of algorithms × adversaries × N × T × delta, and its cells."""
 
+import ast
+import contextlib
 import itertools
 import os
 import tomllib
@@ -15,8 +17,10 @@ from sims.checks.measures import Measure, as_checkable
 from sims.checks.verdicts import error_level
 from sims.games import MOST_ROUNDS, MOST_RUNS, seed_of
 from sims.names import read_adversary
+from theory.calls import MOST_CALL_CHARACTERS
 from theory.catalogue import read_algorithm
 from theory.derivation import REGRETS, Game, NotApplicableError
+from theory.formula import source_of, syntax_tree
 from theory.guarantee import Guarantee
 from theory.parameters import choice, invalid, proportion, suggestion, whole
 
@@ -144,15 +148,38 @@ def _checked(given: Mapping[str, Any], folder: Path) -> Grid:
     return Grid(cells, {"level": level / playable, "seed": seed, "max_runs": most})
 
 
+@contextlib.contextmanager
+def _settings_in(path: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
+    """What a grid file holds. An error in it, or in what is made of it, names the file."""
+    try:
+        yield tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise ValueError(f"cannot read {path}: {error.strerror}") from None
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
 def read_grid(grid: Mapping[str, Any] | str | os.PathLike[str]) -> Grid:
     """The grid in a TOML file or a mapping. Every cell is derived now, so that bad input costs no runs."""
     if isinstance(grid, Mapping):
         return _checked(grid, Path())
     if not isinstance(grid, str | os.PathLike):
         raise invalid("grid", grid, "a mapping, or the name of a TOML file")
-    try:
-        return _checked(tomllib.loads(Path(grid).read_text(encoding="utf-8-sig")), Path(grid).parent)
-    except OSError as error:
-        raise ValueError(f"cannot read {grid}: {error.strerror}") from None
-    except ValueError as error:
-        raise ValueError(f"{grid}: {error}") from None
+    with _settings_in(grid) as given:
+        return _checked(given, Path(grid).parent)
+
+
+def _loss_files(adversary: str) -> Iterator[str]:
+    tree, source = syntax_tree(adversary, MOST_CALL_CHARACTERS)
+    for node in ast.walk(tree):
+        match node:
+            case ast.Call(func=ast.Name(id="read_losses")):
+                for path in node.args[:1] + [keyword.value for keyword in node.keywords if keyword.arg == "path"]:
+                    yield str(path.value) if isinstance(path, ast.Constant) else source_of(path, source)
+
+
+def files_read(grid: str | os.PathLike[str]) -> list[Path]:
+    """The loss files that a grid file names. None of them is opened."""
+    with _settings_in(grid) as given:
+        texts = [text for text in _axis({**DEFAULTS, **given}, "adversaries") if isinstance(text, str)]
+        return [Path(grid).parent / os.path.expanduser(name) for text in texts for name in _loss_files(text)]

@@ -30,6 +30,11 @@ class Sweep:
     rows: list[dict[str, Any]]
     reused: int
 
+    @property
+    def outcomes(self) -> list[str]:
+        """Every cell's outcome, in the order of `rows`: that of its verdict, or "skipped"."""
+        return [row["outcome"] for row in self.rows]
+
     def to_csv(self) -> str:
         """The table as CSV."""
         return csv_text(

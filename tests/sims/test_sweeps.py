@@ -17,6 +17,7 @@ import sims
 import theory
 from sims.cli.common import cluster
 from sims.sweeps import running
+from sims.sweeps.grid import files_read
 
 GRID = {
     "algorithms": ["Exp3()", theory.Exp3IX()],
@@ -31,6 +32,7 @@ def test_the_table_is_tidy_and_shares_the_level():
     found = sims.sweep(GRID)
     table = pd.read_csv(io.StringIO(found.to_csv()))
     assert table.outcome.value_counts().to_dict() == {"supported": 9, "skipped": 7}
+    assert found.outcomes == list(table.outcome)
     assert table.level.sum() == pytest.approx(1e-3)
     assert table.note.notna().equals(table.outcome == "skipped")
     first = sims.check(theory.bound(theory.Exp3(), 2, 300), sims.Bernoulli([0.7, 1]), level=found.rows[0]["level"])
@@ -100,6 +102,12 @@ def test_bad_grids_are_named(tmp_path, text, cause):
     (tmp_path / "grid.toml").write_text(text)
     with pytest.raises(ValueError, match=cause):
         sims.sweep(tmp_path / "grid.toml")
+
+
+def test_the_loss_files_of_a_grid_are_known_before_any_is_read(tmp_path):
+    texts = ["hardest", "Pacer(N)", 'read_losses("a b.csv", True)', 'read_losses(path="d/N.npy")', "read_losses(c.csv)"]
+    (tmp_path / "grid.toml").write_text(f"adversaries = {json.dumps(texts)}")
+    assert files_read(tmp_path / "grid.toml") == [tmp_path / name for name in ("a b.csv", "d/N.npy", "c.csv")]
 
 
 def own_policy():
