@@ -96,7 +96,7 @@ def test_bad_input_gets_one_line(regretcheck, line):
 
 
 def test_help_and_the_plugin_import_nothing_heavy():
-    code = "import sys, sims.cli, sims.pytest_plugin; print(*sys.modules)"
+    code = "import sys, sims.cli, pytest_regretcheck; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "sims.cli" in loaded
     assert not {"sympy", "numpy", "numba", "flint", "matplotlib", "hypothesis"} & set(loaded)

@@ -1,26 +1,28 @@
 """Ends a pytest run with each bound that `assert_bound` checked, and how close the regret came to it.
 
-pytest loads this in every project, so it imports nothing that takes time.
+pytest loads this in every project, and some have a `sims` or a `theory` of their own. So it is installed as a
+top-level module, and imports neither.
 """
 
-from collections.abc import Generator
+import sys
+from collections.abc import Callable, Generator
 from typing import Any
 
 import pytest
 
-from sims.checks import journal
-
 _PROPERTY = "regretcheck"
+# The same list as in `sims.checks.journal`.
+_listeners: list[Callable[[dict[str, Any]], None]] = vars(sys).setdefault("_regretcheck_listeners", [])
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     """Carry the verdicts on the test's report, which also reaches here from parallel workers."""
-    journal.listeners.append(lambda entry: item.user_properties.append((_PROPERTY, entry)))
+    _listeners.append(lambda entry: item.user_properties.append((_PROPERTY, entry)))
     try:
         return (yield)
     finally:
-        journal.listeners.pop()
+        _listeners.pop()
 
 
 def pytest_terminal_summary(terminalreporter: Any) -> None:
