@@ -78,17 +78,19 @@ def _tuned_trap(level: float, seed: int) -> Iterator[Step]:
 
 def _anytime(level: float, seed: int) -> Iterator[Step]:
     guarantee = bound(Exp3IX(), 2, ROUNDS, delta="1/20", theorem="ls.note-2")
-    words = "at `K = 2`, `n = 10^4`, `δ = 0.05`, this project's tail bound {}"
+    words = "at `K = 2`, `n = 10^4`, `δ = 0.05`, the tail bound {}, re-derived here,"
     yield _beside(words, "supported", guarantee, AdaptiveTrap(), level, seed)
 
 
-SIMULATIONS = {"alt.thm-3.1": _tuned_trap, "ls.ex-12.3": _exploration, "ls.note-2": _anytime}
+SIMULATIONS = {"alt.sec-2.adversary": _tuned_trap, "ls.ex-12.3": _exploration, "ls.note-2": _anytime}
 
 
 def _with_simulation(finding: Finding, level: float, seed: int) -> Finding:
     found = replace(finding, steps=(*finding.steps, *SIMULATIONS[finding.id](level, seed)))
     if (finding.verdict, found.verdict) == ("undecided", "holds"):
-        return replace(found, kind="correct", assumed="any game but those simulated")
+        return replace(
+            found, kind="correct", assumed="any game but those simulated; the second stands in for Exercise 11.5"
+        )
     return found
 
 

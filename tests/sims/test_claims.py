@@ -23,6 +23,8 @@ def test_simulations_decide_one_claim_and_bear_out_two():
     assert all(step.confirmed for finding in found for step in finding.steps)
     assert all(finding.verdict == KINDS[finding.kind].verdict for finding in found)
     assert found[1].basis == "simulation, not a proof"
+    assert found[1].verdict_text == "holds in the games simulated, which is no proof"
+    assert "Decided here by simulation: ls.ex-12.3." in theory.errata_latex(found)
     (alone,) = theory.audit("ls.ex-12.3")
     assert alone.verdict == "undecided"
     assert "simulation" in alone.evidence
@@ -48,6 +50,13 @@ def test_json_holds_the_findings():
         ("ls.eq-12.1", "fails"),
         ("ls.ex-12.3", "undecided"),
     ]
+
+
+@pytest.mark.parametrize("flags", [[], ["--json"], ["--latex"], ["--markdown"]])
+def test_every_format_says_what_holds_means(flags):
+    shown = run("alt.thm-3.1", *flags).stdout
+    assert "holds for losses fixed in advance; only its supporting algebra was checked" in shown
+    assert "Audibert and Bubeck" in shown
 
 
 @pytest.mark.parametrize(("name", "flag"), [("a.json", "--json"), ("a.tex", "--latex"), ("a.md", "--markdown")])

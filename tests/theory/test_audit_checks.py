@@ -3,13 +3,19 @@
 import dataclasses
 import itertools
 import math
+import sys
+import traceback
+import types
+from pathlib import Path
 
 import pytest
+import sympy
 from flint import arb
 from sympy import S, exp, log, oo, sqrt
 
 import theory
-from theory.claims import alt_hazards, alt_tsallis, ls_chapter
+from theory.claims import alt_hazards, alt_tsallis, alt_tuning, ls_chapter
+from theory.claims.audit import CLAIMS
 from theory.claims.findings import Claim
 from theory.claims.steps import agrees, beside, by, counterexample, exceeds, identity, inequality, tends, y, z
 from theory.enumeration import expected_regret
@@ -26,6 +32,7 @@ def claim(*steps, kind="correct"):
         lambda: identity("", log(y * z), log(y) + log(z) + S(10) ** -30),
         lambda: inequality("exp(x/(1 + λ)) ≤ 1 + x", "λ > 0", "0 ≤ x ≤ 2.01*λ"),
         lambda: tends("", y / (1 + y), y, S.Zero),
+        lambda: tends("", sqrt(2) + 1 / y, y, sqrt(2) + S(10) ** -400),
         lambda: tends("", exp(-y), y, oo),
         lambda: tends("", -y, y, oo),
         lambda: counterexample("{} {}", 1, 1),
@@ -47,8 +54,38 @@ def test_a_wrong_step_is_not_confirmed(wrong):
 
 def test_the_kind_has_no_say_in_the_verdict():
     assert claim(counterexample("{} {}", 2, 1), kind="correct").finding.verdict == "fails"
-    assert claim(inequality("1 < 2"), kind="false").finding.verdict == "holds"
+    assert claim(inequality("1 < 2"), kind="misprint").finding.verdict == "holds"
     assert claim(*beside(inequality("1 < 2"))).finding.verdict == "undecided"
+
+
+def test_no_check_lets_sympy_simplify_or_round_a_constant(monkeypatch):
+    theory.audit()
+    # The prover answers for its own arithmetic, and is most of the cost.
+    monkeypatch.setattr("theory.claims.steps.prove", lambda *_: types.SimpleNamespace(outcome="proved"))
+    claims, package = Path(theory.claims.__file__).parent, Path(theory.__file__).parent
+    # sympy asks itself whether 1/π is whole when it builds an exponential.
+    harmless, offences = {sympy.pi, -sympy.pi, sympy.pi - 1, 1 - sympy.pi}, []
+
+    def watch(owner, name):
+        original = getattr(owner, name)
+
+        def watched(expr, *arguments, **options):
+            files = (Path(frame.f_code.co_filename) for frame, _ in traceback.walk_stack(sys._getframe()))
+            is_ours = next(file for file in files if package in file.parents).parent == claims
+            if is_ours and not expr.is_Rational and expr not in harmless:
+                offences.append(f"{name}: {sympy.srepr(expr, order='none')}")
+            return original(expr, *arguments, **options)
+
+        monkeypatch.setattr(owner, name, watched)
+
+    watch(sympy, "simplify")
+    watch(sys.modules["sympy.core.evalf"], "evalf")
+    for function in (sympy.Add, sympy.Mul, sympy.Pow, sympy.Function):
+        watch(function, "_eval_evalf")
+    sympy.core.cache.clear_cache()
+    for checked in CLAIMS.values():
+        assert dataclasses.replace(checked).finding.verdict == checked.finding.verdict
+    assert offences == []
 
 
 def test_an_instance_alone_proves_nothing():
@@ -58,7 +95,7 @@ def test_an_instance_alone_proves_nothing():
 @pytest.mark.parametrize(
     ("module", "name", "replacement", "checked"),
     [
-        (alt_tsallis, "EQUATION_6", 2 * alt_tsallis.EQUATION_6, alt_tsallis.tsallis_corollary),
+        (alt_tuning, "EQUATION_6", 2 * alt_tsallis.EQUATION_6, alt_tuning.tsallis_corollary),
         (alt_tsallis, "EQUATION_6", 100 * alt_tsallis.EQUATION_6, alt_tsallis.tsallis_theorem),
         (alt_hazards, "ShiftedPareto", theory.Pareto, alt_hazards.pareto_hazard),
         (ls_chapter, "LAST_DISPLAY", ls_chapter.CORRECTED_DISPLAY, ls_chapter.last_display),

@@ -1,14 +1,18 @@
 """Abernethy, Lee and Tewari, "Fighting Bandits with a New Kind of Smoothness": sections 1, 2 and A."""
 
-from collections.abc import Iterator, Sequence
+import functools
+from collections.abc import Iterator
 
 import sympy
 from flint import arb
 
 from theory.algorithms.exp3 import Exp3
-from theory.claims.findings import Claim, Step
-from theory.claims.steps import a, b, beside, by, counterexample, gamma, identity, inequality, p, y, z
+from theory.claims.credits import LI_TEWARI
+from theory.claims.findings import Claim, Proviso, Step
+from theory.claims.steps import a, beside, by, counterexample, gamma, identity, inequality, p, y, z
 from theory.enumeration import Game, Path, Vector, dot, total
+
+FIXED_LOSSES = Proviso("for losses fixed in advance", "alt.sec-2.adversary")
 
 
 def _potential(estimates: Vector) -> arb:
@@ -22,11 +26,19 @@ def divergences(path: Path) -> arb:
     return _potential(path.estimates) - arb(len(path.losses)).log() + linear
 
 
+def penalties(path: Path) -> arb:
+    """The sum of the three penalties of Lemma 2.1 along a path of Exp3 at rate 1."""
+    under = -functools.reduce(arb.min, path.estimates) - _potential(path.estimates)
+    return arb(len(path.losses)).log() + under + divergences(path)
+
+
 necessity = Claim(
     "alt.sec-1.necessity",
     "not checkable",
     "It is conjectured that regret `O(√T)` needs a hazard rate that is bounded in the tail.",
-    assumed="an open statement about every law; see alt.conj-4.5 for how near the Gaussian comes",
+    "The Gaussian, whose hazard rate is unbounded, comes within logarithmic factors of that (alt.conj-4.5).",
+    "a conjecture about every law",
+    credit=f"The Gaussian's bound is due to {LI_TEWARI}.",
 )
 
 
@@ -34,7 +46,8 @@ necessity = Claim(
     "alt.framework-1",
     "notation",
     "The estimate `ĝ = g_i e_i/p_i` of the arm drawn is unbiased, and its size grows like `1/p_i`.",
-    "`Φ_t` stands for `Φ̃`, and `q̂` for `ĝ`. The second moment of an arm's estimate is `g_i^2/p_i`.",
+    "`Φ_t` stands for `Φ̃`, and `q̂`, probably misread in extraction, for `ĝ`. "
+    "The second moment of an arm's estimate is `g_i^2/p_i`.",
 )
 def unbiased() -> Iterator[Step]:
     outcomes = [(p, -y / p), (1 - p, 0)]
@@ -72,9 +85,9 @@ def regret_without_expectation() -> Iterator[Step]:
 
 @Claim(
     "alt.lemma-2.1.jensen",
-    "faulty step",
+    "misprint",
     "`Φ(G_T) ≤ Φ(Ĝ_T)`, because `Φ` is convex.",
-    "Only `Φ(G_T) ≤ E Φ(Ĝ_T)` holds, for losses fixed in advance. That is all the proof needs.",
+    "The right side needs an expectation, and `Φ(G_T) ≤ E Φ(Ĝ_T)` is all that the proof uses.",
     "Jensen's inequality, for the correction",
 )
 def jensen() -> Iterator[Step]:
@@ -88,34 +101,21 @@ def jensen() -> Iterator[Step]:
 
 @Claim(
     "alt.lemma-2.1",
-    "needs a condition",
+    "correct",
     "The expected regret to the best arm in hindsight is at most the overestimation penalty plus the "
     "expected underestimation and divergence penalties.",
-    "The losses must be fixed in advance. Against an adaptive adversary the right side bounds the "
-    "pseudo-regret, the largest expected regret to one arm. Later regret bounds of the paper are judged "
-    "with this condition, except alt.thm-3.1, which shows that it matters.",
+    assumed="taking expectations in Lemma A.1, applied to the estimates",
+    given=(FIXED_LOSSES,),
 )
 def penalties_bound() -> Iterator[Step]:
-    def adversary(played: Sequence[int]) -> tuple[int, int]:
-        return (played[0], 1 - played[0]) if played else (1, 1)
-
-    def penalties(path: Path) -> arb:
-        under = -arb.min(*path.estimates) - _potential(path.estimates)
-        return arb(2).log() + under + divergences(path)
-
-    game = Game(Exp3(1), adversary, rounds=3)
-    words = (
-        "give Exp3 at rate 1 the losses (1, 1), then twice a loss on the arm it did not draw first: "
-        "over all paths the regret is {} and the right side {}"
-    )
-    yield counterexample(words, game.expectation(Path.regret), game.expectation(penalties))
-    yield from beside(by(three_penalties, jensen))
+    yield by(three_penalties, jensen)
 
 
 consistency_definition = Claim(
     "alt.def-2.2",
     "not checkable",
-    "A potential is `(γ, C)`-differentially consistent if `∇^2_(ii) Φ̃ ≤ C (∇_i Φ̃)^γ`.",
+    "For `γ, C > 0`, a convex potential is `(γ, C)`-differentially consistent if `∇^2_(ii) Φ̃ ≤ C (∇_i Φ̃)^γ` "
+    "wherever `G ≤ 0`.",
     assumed="a definition is neither true nor false",
 )
 
@@ -130,7 +130,8 @@ consistency_definition = Claim(
 )
 def divergence_bound() -> Iterator[Step]:
     yield inequality("q^γ ≤ p^γ", "0 < q ≤ p", "γ > 0")
-    remainder = sympy.integrate(a * p**gamma, (z, 0, b), (b, 0, y / p))
-    words = "`p` times the double integral of `C p^γ` up to `|g|/p` is `C g^2 p^(γ−1)/2`"
-    yield identity(words, p * remainder, a * y**2 * p ** (gamma - 1) / 2)
+    remainder = a * p**gamma * z**2 / 2
+    yield identity("the double integral of `C p^γ` up to `r` is `C p^γ r^2/2`", remainder.diff(z, 2), a * p**gamma)
+    words = "at `r = |g|/p`, `p` times that is `C g^2 p^(γ−1)/2`"
+    yield identity(words, p * remainder.subs(z, y / p), a * y**2 * p ** (gamma - 1) / 2)
     yield inequality("g^2*p^(γ − 1) ≤ p^(γ − 1)", "−1 ≤ g ≤ 0", "p > 0", "γ > 0")

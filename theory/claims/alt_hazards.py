@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 import sympy
-from sympy import Expr, Rational, S, exp, log, oo, sqrt
+from flint import arb
+from sympy import Expr, exp
 
 from theory.algorithms.ftpl import FTPL
 from theory.bounds import bound
+from theory.claims.alt_framework import FIXED_LOSSES
 from theory.claims.alt_maxima import frechet_max, weibull_max
 from theory.claims.findings import Claim, Step
 from theory.claims.steps import (
@@ -17,8 +19,7 @@ from theory.claims.steps import (
     exceeds,
     identity,
     inequality,
-    refuting,
-    tends,
+    value_at,
     y,
     z,
 )
@@ -43,29 +44,22 @@ def _rate(survival: Expr) -> Expr:
     return -survival.diff(y) / survival
 
 
-@Claim(
-    "alt.abstract.families",
-    "needs a condition",
-    "The Gumbel, Weibull, Fréchet, Pareto and Gamma laws have bounded hazard rates.",
-    "Only with the restrictions of Table 1: the Weibull law shifted and with `k ≤ 1`, and the Gamma law with `α ≥ 1`.",
-)
-def families() -> Iterator[Step]:
-    words = "the Weibull hazard rate with `k = 1/2` tends to infinity at 0"
-    yield refuting(tends(words, hazard_at(Weibull(S.Half), 1 / y), y, oo))
-    yield refuting(tends("with `k = 2` it does so as `x` grows", hazard_at(Weibull(2), y), y, oo))
+def _mirrored_hazard_is_smaller() -> Step:
+    return inequality("f/(1 + F) ≤ f/(1 − F)", "f ≥ 0", "0 ≤ F < 1")
 
 
 @Claim(
     "alt.app-b.1.step",
-    "misprint",
-    "`f/(1 + F) ≤ F/(1 − F)`.",
-    "The numerator on the right is `f`.",
+    "doubtful copy",
+    "In our copy, `f/(1 + F) ≤ F/(1 − F)`.",
+    "The numerator on the right is `f`, as the next line needs. Text extraction easily reads `f` as `F`.",
+    "which letter the paper prints",
 )
 def mirror_step() -> Iterator[Step]:
-    cdf, at = 1 - Exponential().survival, {x: Rational(1, 10)}
+    cdf = 1 - Exponential().survival
+    sides = (value_at(side, {x: "1/10"}) for side in (cdf.diff(x) / (1 + cdf), cdf / (1 - cdf)))
     words = "for the unit exponential law at 0.1 the sides are {} and {}"
-    yield counterexample(words, (cdf.diff(x) / (1 + cdf)).subs(at), (cdf / (1 - cdf)).subs(at))
-    yield from beside(inequality("f/(1 + F) ≤ f/(1 − F)", "f ≥ 0", "0 ≤ F < 1"))
+    yield from beside(exceeds(words, *sides), _mirrored_hazard_is_smaller())
 
 
 @Claim(
@@ -78,7 +72,7 @@ def mirroring() -> Iterator[Step]:
     tail = SURVIVAL(y)
     yield identity("on the right the hazard rate is unchanged", _rate(tail / 2), _rate(tail))
     yield identity("on the left it is `f/(1 + F)`", -_rate(1 - tail / 2), -tail.diff(y) / (2 - tail))
-    yield by(mirror_step)
+    yield _mirrored_hazard_is_smaller()
 
 
 @Claim(
@@ -88,7 +82,7 @@ def mirroring() -> Iterator[Step]:
     "The event is `X ≤ 1 + y`, and `Y` is `X − 1` given `X > 1`.",
 )
 def conditioned_cdf() -> Iterator[Step]:
-    start, end = (Exponential().survival.subs(x, point) for point in (1, Rational(11, 10)))
+    start, end = (value_at(Exponential().survival, {x: point}) for point in (1, "11/10"))
     words = "for the unit exponential law at `y = 0.1` the probability is {} and the fraction {}"
     yield counterexample(words, end / start, (start - end) / start)
 
@@ -106,7 +100,7 @@ def conditioning() -> Iterator[Step]:
 @Claim(
     "alt.app-d.1.hazard",
     "correct",
-    "The shifted Pareto law has hazard rate `α/(1 + x)`, which is at most `α`.",
+    "The shifted Pareto law with `α > 1` has hazard rate `α/(1 + x)`, which is at most `α`.",
 )
 def pareto_hazard() -> Iterator[Step]:
     yield identity("`f/S = α/(1 + x)`", hazard_at(ShiftedPareto(alpha), y), alpha / (1 + y))
@@ -116,14 +110,15 @@ def pareto_hazard() -> Iterator[Step]:
 @Claim(
     "alt.app-d.1.regret",
     "unproved",
-    "Shifted Pareto noise has regret at most `√(N T) √(α^2 N^(1/α)/(α − 1))`.",
+    "Shifted Pareto noise with `α > 1` has regret at most `√(N T) √(α^2 N^(1/α)/(α − 1))`.",
     "The corrected Theorem 4.2 gives `√2` times this, so the order is right. The constant is not shown to fail.",
     "whether the regret itself can exceed the printed value",
+    given=(FIXED_LOSSES,),
 )
 def pareto_regret() -> Iterator[Step]:
-    shape, size = log(1000), 1000
-    proved = bound(FTPL(ShiftedPareto(shape), estimator="exact"), size, size).value
-    printed = size * sqrt(shape**2 * sympy.E / (shape - 1))
+    shape, size = arb(1000).log(), 1000
+    proved = bound(FTPL(ShiftedPareto("log(1000)"), estimator="exact"), size, size).value
+    printed = size * (shape**2 * arb.const_e() / (shape - 1)).sqrt()
     words = "at `N = T = 1000`, `α = log N`, the sharpest form of that theorem gives {} and the printed value is {}"
     yield from beside(exceeds(words, proved, printed))
 
@@ -165,6 +160,7 @@ def log_shape() -> Step:
     "correct",
     "The Fréchet hazard rate is `α x^(−α−1) F/(1 − F)`, and `α = log N` with `N > 2` gives regret `O(√(T N log N))`.",
     assumed="`Γ(z) ≤ 1/z` for `0 < z ≤ 1`; " + TO_REGRET,
+    given=(FIXED_LOSSES,),
 )
 def frechet_regret() -> Iterator[Step]:
     cdf = exp(-(y**-alpha))
@@ -177,10 +173,11 @@ def frechet_regret() -> Iterator[Step]:
 @Claim(
     "alt.app-d.3",
     "loose",
-    "The Weibull hazard rate is `k x^(k−1)`. Shifted, with `k = 1/m`, it is at most `k`, and the regret is "
-    "`O(√(N T m! (log N)^m))`, which is least at `m = 1`.",
+    "The Weibull hazard rate is `k x^(k−1)`. Shifted, with `k = 1/m` for a whole `m`, it is at most `k`, "
+    "and the regret is `O(√(N T m! (log N)^m))`, which is least at `m = 1`.",
     "The factor `h^* = 1/m` was dropped: `(m − 1)!` can replace `m!`.",
     TO_REGRET,
+    given=(FIXED_LOSSES,),
 )
 def weibull_regret() -> Iterator[Step]:
     found = sympy.Matrix([hazard_at(Weibull(alpha), y), hazard_at(ShiftedWeibull(alpha), y - 1)])

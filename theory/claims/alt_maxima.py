@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 import sympy
-from sympy import EulerGamma, Expr, Rational, S, exp, factorial, log
+from flint import arb
+from sympy import Expr, Rational, S, exp, factorial, log
 
 from theory.claims.findings import Claim, Step
 from theory.claims.steps import (
@@ -18,6 +19,7 @@ from theory.claims.steps import (
     identity,
     inequality,
     tends,
+    value_at,
     y,
     z,
 )
@@ -52,7 +54,7 @@ def gumbel_max() -> Iterator[Step]:
     yield agrees(
         "at `N = 10` integration gives {} and the formula {}",
         integrated_max(Gumbel(), 10),
-        log(10) + EulerGamma,
+        arb(10).log() + arb.const_euler(),
     )
 
 
@@ -71,7 +73,8 @@ def frechet_max() -> Iterator[Step]:
 @Claim(
     "alt.app-c.3.tail",
     "loose",
-    "For the shifted Weibull law with `k = 1/m` and any `u > 0`, `M_N ≤ u + 9 N m! (1 + u) exp(−(1 + u)^(1/m))`.",
+    "For the shifted Weibull law with `k = 1/m`, a whole `m` and any `u > 0`, "
+    "`M_N ≤ u + 9 N m! (1 + u) exp(−(1 + u)^(1/m))`.",
     "`e^2` can replace the 9. One line has a stray `dx`.",
     UNION_BOUND + "; the finite sum for `Γ(m, x)` and the series for `e`",
 )
@@ -89,13 +92,13 @@ def _tail_bound(u: Expr) -> Expr:
 
 @Claim(
     "alt.app-c.3.u",
-    "faulty step",
+    "misprint",
     "At `u = (log N)^m + 1` that bound is at most `10 m! (log N)^m`.",
-    "Take `u = (log N)^m − 1`, which is positive only for `N ≥ 3`.",
+    "The sign is wrong: the next line is computed with `u = (log N)^m − 1`.",
 )
 def weibull_choice() -> Iterator[Step]:
-    found = _tail_bound(log(N) ** m + 1).subs({N: 3, m: 2})
-    yield counterexample("at `N = 3`, `m = 2` the sides are {} and {}", found, 20 * log(3) ** 2)
+    found = value_at(_tail_bound(log(N) ** m + 1).subs(m, 2), {N: 3})
+    yield counterexample("at `N = 3`, `m = 2` the sides are {} and {}", found, 20 * arb(3).log() ** 2)
     words = "the corrected `u` gives `(1 + 9 m!) (log N)^m − 1`"
     yield from beside(
         identity(words, _tail_bound(z**m - 1).subs(N, exp(z)), (1 + 9 * factorial(m)) * z**m - 1),
@@ -106,12 +109,12 @@ def weibull_choice() -> Iterator[Step]:
 @Claim(
     "alt.app-c.3",
     "needs a condition",
-    "For the shifted Weibull law with `k = 1/m`, `M_N ≤ 10 m! (log N)^m`.",
-    "It needs `N ≥ 3`.",
+    "For the shifted Weibull law with `k = 1/m` and a whole `m`, `M_N ≤ 10 m! (log N)^m`.",
+    "It needs `N ≥ 3`, so that `u` is positive. The paper uses only the order of growth, which stands.",
 )
 def weibull_max() -> Iterator[Step]:
     found = integrated_max(ShiftedWeibull(Rational(1, 3)), 2)
-    yield counterexample("at `N = 2`, `m = 3` the sides are {} and {}", found, 60 * log(2) ** 3)
+    yield counterexample("at `N = 2`, `m = 3` the sides are {} and {}", found, 60 * arb(2).log() ** 3)
     yield from beside(by(weibull_tail, weibull_choice))
 
 
@@ -119,16 +122,17 @@ def weibull_max() -> Iterator[Step]:
     "alt.app-c.4",
     "asymptotic",
     "For the maximum `Y` of `N` Gamma draws, `β Y − log N − (α − 1) log log N + log Γ(α)` is Gumbel in the limit.",
-    "The appendix does not say that this is a limit as `N → ∞`; at a given `N` it can be far off "
-    "(alt.table-1.gamma-mean).",
+    "The limit as `N → ∞` is what the appendix means by the maximum domain of attraction. At a given `N` it can "
+    "be far off (alt.table-1.gamma-mean).",
     "that `N S → exp(−x)` gives the Gumbel limit, and that `S` is asymptotic to `f/β` (alt.table-1.gamma-hazard)",
+    credit="The paper cites it from Embrechts, Klüppelberg and Mikosch (1997).",
 )
 def gamma_limit() -> Iterator[Step]:
     # Here a = log N, and y stands for β·Y at the level x.
     level = x + a + (alpha - 1) * log(a) - log(beta)
-    scaled_density = exp(a) * y ** (alpha - 1) * exp(-level) / beta
+    scaled_density = exp(a + (alpha - 1) * log(y) - level) / beta
     words = "at the level `x`, `N f/β = exp(−x) (β Y/log N)^(α−1)`"
-    yield identity(words, scaled_density, exp(-x) * (y / a) ** (alpha - 1))
+    yield identity(words, scaled_density, exp(-x + (alpha - 1) * log(y / a)))
     yield tends("`log log N/log N → 0`, so the last factor tends to 1", log(log(y)) / log(y), y, S.Zero)
 
 

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 import sympy
-from sympy import EulerGamma, Expr, Rational, S, exp, log, sqrt
+from flint import arb
+from sympy import EulerGamma, Rational, S, exp, log, oo, sqrt
 
 from theory.algorithms.ftpl import FTPL
 from theory.bounds import bound
 from theory.claims import alt_hazards, alt_maxima
+from theory.claims.alt_framework import FIXED_LOSSES
 from theory.claims.alt_hazards import TO_REGRET, hazard_at, log_shape
 from theory.claims.alt_maxima import integrated_max
 from theory.claims.findings import Claim, Step
@@ -22,13 +24,15 @@ from theory.claims.steps import (
     exceeds,
     identity,
     inequality,
+    refuting,
     tends,
+    value_at,
     y,
     z,
 )
 from theory.laws.constants import certified_hazard_sup, expected_max, hazard_sup, mean
 from theory.laws.distribution import Distribution
-from theory.laws.families import Exponential, Frechet, Gamma, Gumbel, ShiftedPareto, ShiftedWeibull
+from theory.laws.families import Exponential, Frechet, Gamma, Gumbel, ShiftedPareto, ShiftedWeibull, Weibull
 from theory.symbols import N, T, x
 
 ORDER = "regret `O(√(T N log N))`"
@@ -58,7 +62,8 @@ def _is_exponential(law: Distribution) -> Iterator[Step]:
 )
 def gumbel_hazard() -> Iterator[Step]:
     law = Gumbel(1)
-    yield counterexample("the supremum is {}, but the hazard rate at 0 is {}", hazard_sup(law), hazard_at(law, S.Zero))
+    at_zero = value_at(hazard_at(law, y), {y: 0})
+    yield counterexample("the supremum is {}, but the hazard rate at 0 is {}", hazard_sup(law), at_zero)
     yield from beside(
         identity("with `u = exp(1 − x)` it is `u/(exp(u) − 1)`", hazard_at(law, 1 - log(z)), z / (exp(z) - 1)),
         inequality("u < exp(u) − 1", "u > 0"),
@@ -73,11 +78,17 @@ def gumbel_hazard() -> Iterator[Step]:
     "Read `μ = 0`, as appendix C.1 does. In general `M_N = μ + β (log N + γ_0)`.",
 )
 def gumbel_mean() -> Iterator[Step]:
-    yield counterexample("at `N = 2` it is {}, not {}", integrated_max(Gumbel(1), 2), log(2) + EulerGamma)
+    yield counterexample("at `N = 2` it is {}, not {}", integrated_max(Gumbel(1), 2), arb(2).log() + arb.const_euler())
     yield from beside(by(alt_maxima.gumbel_max))
 
 
-@Claim("alt.table-1.gumbel-param", "correct", f"Gumbel: {ORDER}, with no parameter to choose.", assumed=TO_REGRET)
+@Claim(
+    "alt.table-1.gumbel-param",
+    "correct",
+    f"Gumbel: {ORDER}, with no parameter to choose.",
+    assumed=TO_REGRET,
+    given=(FIXED_LOSSES,),
+)
 def gumbel_parameter() -> Iterator[Step]:
     yield by(gumbel_hazard, gumbel_mean)
     found = bound(FTPL(Gumbel(1), estimator="exact")).expr
@@ -107,6 +118,7 @@ def frechet_mean() -> Iterator[Step]:
     "correct",
     f"Fréchet: `α = log N` gives {ORDER}.",
     "The choice is for `N ≥ 3`, as appendix D.2 says: at `N = 2` the mean is infinite.",
+    given=(FIXED_LOSSES,),
 )
 def frechet_parameter() -> Iterator[Step]:
     yield by(alt_hazards.frechet_regret)
@@ -121,7 +133,7 @@ def weibull_hazard() -> Iterator[Step]:
 @Claim(
     "alt.table-1.weibull-mean",
     "asymptotic",
-    "Shifted Weibull with `1/k` whole: `M_N = O((1/k)! (log N)^(1/k))`.",
+    "Shifted Weibull, with `1/k` whole as in appendix C.3: `M_N = O((1/k)! (log N)^(1/k))`.",
     "The constant 10 serves for `N ≥ 3`.",
 )
 def weibull_mean() -> Iterator[Step]:
@@ -133,6 +145,7 @@ def weibull_mean() -> Iterator[Step]:
     "correct",
     f"Shifted Weibull: `k = 1` gives {ORDER}.",
     assumed=EXPONENTIAL_MAX,
+    given=(FIXED_LOSSES,),
 )
 def weibull_parameter() -> Iterator[Step]:
     yield from _is_exponential(ShiftedWeibull(1))
@@ -161,6 +174,7 @@ def pareto_mean() -> Iterator[Step]:
     f"Shifted Pareto: `α = log N` gives {ORDER}.",
     "The choice is for `N ≥ 3`: at `N = 2` the mean is infinite.",
     TO_REGRET,
+    given=(FIXED_LOSSES,),
 )
 def pareto_parameter() -> Iterator[Step]:
     yield by(pareto_hazard, pareto_mean)
@@ -175,14 +189,14 @@ def pareto_parameter() -> Iterator[Step]:
 )
 def gamma_hazard() -> Iterator[Step]:
     density = -Gamma(alpha, beta).survival.diff(x)
-    ratio = density.subs(x, y + z) / density.subs(x, y)
+    ratio = density.subs(x, z) / density.subs(x, y)
     words = "`f(x + s)/f(x) = (1 + s/x)^(α−1) exp(−β s)`"
-    yield identity(words, ratio, (y + z) ** (alpha - 1) / y ** (alpha - 1) * exp(-beta * z))
+    # Here y = x and z = x + s.
+    yield identity(words, ratio, (z / y) ** (alpha - 1) * exp(-beta * (z - y)))
     yield inequality("(1 + s/x)^(α − 1) ≥ 1", "s > 0", "x > 0", "α ≥ 1")
 
 
-def _gamma_terms(shape: Expr, draws: int) -> Expr:
-    return log(draws) + (shape - 1) * log(log(draws)) - log(sympy.gamma(shape))
+GAMMA_TERMS = log(N) + (alpha - 1) * log(log(N)) - log(sympy.gamma(alpha))
 
 
 @Claim(
@@ -193,14 +207,39 @@ def _gamma_terms(shape: Expr, draws: int) -> Expr:
     "upper bound.",
 )
 def gamma_mean() -> Iterator[Step]:
-    shape = Rational(5, 2)
+    printed, centre = GAMMA_TERMS + EulerGamma / beta, (GAMMA_TERMS + EulerGamma) / beta
     words = "at `α = 5/2`, `β = 1/2`, `N = 1000` it is {}, and the formula gives {}"
-    yield counterexample(words, integrated_max(Gamma(shape, S.Half), 1000), _gamma_terms(shape, 1000) + 2 * EulerGamma)
+    found = integrated_max(Gamma(Rational(5, 2), S.Half), 1000)
+    yield counterexample(words, found, value_at(printed, {alpha: "5/2", beta: "1/2", N: 1000}))
+    words = "nor is it right in the limit: at `α = 1`, `β = 1/2` the mean of appendix C.4 over it tends to 2"
+    yield refuting(tends(words, (centre / printed).subs({alpha: 1, beta: S.Half}), N, S(2)))
     words = "at `α = 200`, `β = 1`, `N = 10^12` one draw already has mean {}, and the formula gives {}"
-    yield from beside(exceeds(words, mean(Gamma(200)), _gamma_terms(S(200), 10**12) + EulerGamma))
+    yield from beside(exceeds(words, mean(Gamma(200)), value_at(centre, {alpha: 200, beta: 1, N: 10**12})))
 
 
-@Claim("alt.table-1.gamma-param", "correct", f"Gamma: `α = β = 1` gives {ORDER}.", assumed=EXPONENTIAL_MAX)
+@Claim(
+    "alt.table-1.gamma-param",
+    "correct",
+    f"Gamma: `α = β = 1` gives {ORDER}.",
+    assumed=EXPONENTIAL_MAX,
+    given=(FIXED_LOSSES,),
+)
 def gamma_parameter() -> Iterator[Step]:
     yield from _is_exponential(Gamma(1, 1))
     yield _integrated(Exponential())
+
+
+@Claim(
+    "alt.abstract.families",
+    "correct",
+    "The Gumbel, Weibull, Fréchet, Pareto and Gamma laws, with the parameters and shifts of Table 1, have bounded "
+    "hazard rates.",
+    "The abstract leaves the restrictions to Corollary 4.4 and Table 1. They matter, as appendix D.3 says itself.",
+)
+def families() -> Iterator[Step]:
+    yield by(gumbel_hazard, weibull_hazard, frechet_hazard, pareto_hazard, gamma_hazard)
+    words = "unshifted, the Weibull hazard rate with `k = 1/2` tends to infinity at 0"
+    yield from beside(
+        tends(words, hazard_at(Weibull(S.Half), 1 / y), y, oo),
+        tends("with `k = 2` it does so as `x` grows", hazard_at(Weibull(2), y), y, oo),
+    )

@@ -4,27 +4,35 @@ from collections.abc import Iterable
 
 from theory.balls import exclusive
 from theory.claims import (
+    alt_adversary,
     alt_framework,
     alt_hazards,
     alt_maxima,
     alt_perturbation,
+    alt_resampling,
     alt_table,
     alt_tsallis,
+    alt_tuning,
     ls_chapter,
     ls_exercises,
     ls_exp3p,
+    ls_notes,
 )
 from theory.claims.findings import Claim, Finding
 from theory.parameters import invalid, suggestion
 
 _SECTIONS = (
     alt_framework,
+    alt_adversary,
     alt_tsallis,
+    alt_tuning,
     alt_perturbation,
+    alt_resampling,
     alt_table,
     alt_maxima,
     alt_hazards,
     ls_chapter,
+    ls_notes,
     ls_exp3p,
     ls_exercises,
 )
@@ -55,6 +63,6 @@ def audit(ids: str | Iterable[str] | None = None) -> list[Finding]:
     Lattimore and Szepesvári, "Bandit Algorithms", a draft of chapter 12 ("ls").
 
     >>> audit("ls.lemma-12.4")
-    [<ls.lemma-12.4: holds, correct>]
+    [<ls.lemma-12.4: holds; only its supporting algebra was checked (correct)>]
     """
     return [claim.finding for claim in _selected(ids)]

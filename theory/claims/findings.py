@@ -11,7 +11,7 @@ from theory.enumeration import BITS
 Verdict = Literal["holds", "fails", "undecided"]
 Role = Literal["support", "counterexample", "beside"]
 
-ELSEWHERE = "checked there"
+DERIVATION = "derivation"
 SIMULATION = "simulation"
 
 
@@ -22,20 +22,30 @@ class Kind(NamedTuple):
     meaning: str
 
 
+CONJECTURE = "disproved conjecture"
+
 KINDS = {
-    "false": Kind("fails", "The statement fails, and neither a misprint nor a tacit condition explains that."),
     "needs a condition": Kind("fails", "It fails as printed, outside the setting evidently meant."),
-    "misprint": Kind("fails", "It fails as printed because of a lost or wrong symbol."),
-    "faulty step": Kind("fails", "A line of a proof fails; the result that it serves stands."),
+    "faulty step": Kind("fails", "A step of a proof or of an exercise fails; the result that it serves stands."),
+    "misprint": Kind("fails", "It fails because of a lost or wrong symbol, in the text or in our copy of it."),
+    CONJECTURE: Kind("fails", "The text poses it as an open question, so its fall is no defect of the text."),
     "incomplete proof": Kind("holds", "The statement holds, but the printed argument does not reach it."),
     "loose": Kind("holds", "It holds, and a sharper statement is at hand."),
-    "notation": Kind("holds", "It holds; there is a slip of notation in it or in its proof."),
-    "asymptotic": Kind("holds", "It holds in the limit, not at a given number of arms."),
-    "correct": Kind("holds", "It holds as printed, in the setting stated here."),
+    "notation": Kind("holds", "It holds; our copy has a slip of notation in it or in its proof."),
+    "asymptotic": Kind("holds", "It holds for many arms, as it is meant, and not for every number of arms."),
+    "correct": Kind("holds", "We found nothing to correct, in the setting stated here."),
+    "doubtful copy": Kind("undecided", "Our copy is wrong, but text extraction could explain that."),
     "unproved": Kind("undecided", "It is neither proved nor shown to fail."),
     "needs a simulation": Kind("undecided", "Only a simulation can decide it."),
-    "not checkable": Kind("undecided", "A definition, or a remark or cited result with no formula to check."),
+    "not checkable": Kind("undecided", "A definition, a remark, or a result whose proof is not in the text."),
 }
+
+
+class Proviso(NamedTuple):
+    """A condition or correction that a claim is read with, and the id of the claim that records it."""
+
+    words: str
+    id: str
 
 
 class Step(NamedTuple):
@@ -60,8 +70,10 @@ def plain(text: str) -> str:
 class Finding:
     """What a claim's check found. Formulas in `statement`, `correction` and the steps are in backticks.
 
-    `verdict` is about the statement as printed and follows from the steps alone; `kind` is our reading of it.
-    `assumed` names the parts of the argument that no machine checked.
+    `verdict` follows from the steps alone, and is about the statement as read with the provisos in `given`.
+    No machine ties the steps to the statement, so "holds" means only that its supporting algebra was checked;
+    `verdict_text` says so. `kind` is our reading, and `assumed` names the unchecked parts of the argument.
+    `same_defect_as` is the id of the claim at which this failure's cause is counted.
     """
 
     id: str
@@ -70,6 +82,9 @@ class Finding:
     correction: str
     assumed: str
     steps: tuple[Step, ...]
+    given: tuple[Proviso, ...] = ()
+    same_defect_as: str = ""
+    credit: str = ""
 
     @property
     def verdict(self) -> Verdict:
@@ -78,6 +93,33 @@ class Finding:
         if not deciding or not all(step.confirmed for step in deciding):
             return "undecided"
         return "fails" if any(step.role == "counterexample" for step in deciding) else "holds"
+
+    @property
+    def is_simulated(self) -> bool:
+        """Whether the verdict rests on a simulation."""
+        return self.verdict != "undecided" and self._rests_on(SIMULATION)
+
+    def _rests_on(self, method: str) -> bool:
+        return any(step.method == method and step.role != "beside" for step in self.steps)
+
+    @property
+    def verdict_text(self) -> str:
+        """The verdict as it is displayed, with what it does and does not mean."""
+        if self.verdict == "undecided":
+            return "undecided"
+        if self.is_simulated:
+            return f"{self.verdict} in the games simulated, which is no proof"
+        if self.verdict == "holds":
+            holds = " ".join(["holds", ", ".join(proviso.words for proviso in self.given)]).strip()
+            return f"{holds}; only its supporting algebra was checked"
+        if self.same_defect_as:
+            return f"fails for the same reason as {self.same_defect_as}"
+        return "fails by a derivation that no machine checked" if self._rests_on(DERIVATION) else "fails"
+
+    @property
+    def is_defect(self) -> bool:
+        """Whether it adds one to the count of the texts' defects."""
+        return self.verdict == "fails" and not self.same_defect_as and self.kind != CONJECTURE
 
     @property
     def printed(self) -> str:
@@ -94,12 +136,11 @@ class Finding:
         """What the verdict rests on."""
         if self.verdict == "undecided":
             return "not decided by machine"
-        if any(step.method == SIMULATION and step.role != "beside" for step in self.steps):
+        if self.is_simulated:
             return "simulation, not a proof"
-        if self.verdict == "fails":
-            return "certified counterexample"
-        is_whole = not self.assumed and all(step.method != ELSEWHERE for step in self.steps)
-        return "proof" if is_whole else "the steps of a proof"
+        if self.verdict == "holds":
+            return "supporting algebra"
+        return "a derivation" if self._rests_on(DERIVATION) else "certified counterexample"
 
     @property
     def reasons(self) -> list[tuple[str, str]]:
@@ -114,12 +155,15 @@ class Finding:
     @property
     def entries(self) -> list[tuple[str, str]]:
         """The statement, any correction and the evidence, under their headings."""
-        remark = "Correction" if self.verdict == "fails" else "Remark"
-        return [
+        reading = "; ".join(f"{proviso.words} (see {proviso.id})" for proviso in self.given)
+        parts = [
             ("Printed", self.statement),
-            *[(remark, self.correction)] * bool(self.correction),
+            ("Read", reading and f"{reading}."),
+            ("Correction" if self.verdict == "fails" else "Remark", self.correction),
+            ("Credit", self.credit),
             *self.reasons,
         ]
+        return [(heading, text) for heading, text in parts if text]
 
     @property
     def evidence(self) -> str:
@@ -128,18 +172,20 @@ class Finding:
 
     def as_json(self) -> dict[str, Any]:
         """The finding as plain data."""
-        names = ("id", "verdict", "kind", "printed", "corrected", "basis", "evidence")
+        verdict = ("id", "verdict", "verdict_text", "kind", "is_defect", "same_defect_as")
+        names = (*verdict, "printed", "corrected", "credit", "basis", "evidence")
         steps = [step._replace(text=plain(step.text))._asdict() for step in self.steps]
         return {name: getattr(self, name) for name in names} | {
-            "steps": [step | {"numbers": list(step["numbers"])} for step in steps]
+            "given": [proviso._asdict() for proviso in self.given],
+            "steps": [step | {"numbers": list(step["numbers"])} for step in steps],
         }
 
     def __repr__(self) -> str:
-        return f"<{self.id}: {self.verdict}, {self.kind}>"
+        return f"<{self.id}: {self.verdict_text} ({self.kind})>"
 
     def __str__(self) -> str:
         lines = [plain(f"  {heading}: {text}") for heading, text in self.entries]
-        return "\n".join([f"{self.id}: {self.verdict} ({self.kind})", *lines])
+        return "\n".join([f"{self.id}: {self.verdict_text} ({self.kind})", *lines])
 
 
 Check = Callable[[], Iterable[Step]]
@@ -155,6 +201,9 @@ class Claim:
     correction: str = ""
     assumed: str = ""
     check: Check = tuple
+    given: tuple[Proviso, ...] = ()
+    same_defect_as: str = ""
+    credit: str = ""
 
     def __call__(self, check: Check) -> "Claim":
         """As a decorator: the claim with this check."""
@@ -165,4 +214,5 @@ class Claim:
         """The result of the check, which runs once however many claims rest on it."""
         with precision(BITS):
             steps = tuple(self.check())
-        return Finding(self.id, self.kind, self.statement, self.correction, self.assumed, steps)
+        texts = self.id, self.kind, self.statement, self.correction, self.assumed
+        return Finding(*texts, steps, self.given, self.same_defect_as, self.credit)

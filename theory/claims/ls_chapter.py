@@ -1,14 +1,15 @@
-"""Lattimore and Szepesvári, "Bandit Algorithms" (draft of chapter 12): the text and the notes."""
+"""Lattimore and Szepesvári, "Bandit Algorithms" (draft of chapter 12): the text."""
 
 import math
 from collections.abc import Iterator
 
 import sympy
 from flint import arb
-from sympy import Expr, Rational, S, exp, log, sqrt
+from sympy import Expr, Rational, S, log, sqrt
 
 from theory.algorithms.exp3_ix import Exp3IX
-from theory.claims.findings import Claim, Step
+from theory.claims.credits import KOCAK, NEU
+from theory.claims.findings import Claim, Proviso, Step
 from theory.claims.steps import (
     a,
     b,
@@ -21,10 +22,10 @@ from theory.claims.steps import (
     identity,
     inequality,
     p,
+    value_at,
     y,
     z,
 )
-from theory.claims.two_arms import exponential_chance, regret_at_least
 from theory.enumeration import Game, dot
 
 n, K, ell, Lambda = sympy.symbols("n K ell Lambda", positive=True)
@@ -34,6 +35,10 @@ CORRECTED_DISPLAY = log(K) / eta + kappa * n * K + (kappa + 1) * ell / (2 * gamm
 
 CHERNOFF = "Markov's inequality for the product over the rounds"
 TELESCOPING = "the telescoping of the logarithm of the total weight"
+TAIL_BOUNDS = f"As the chapter says, Exp3-IX is due to {KOCAK}, and its tail bounds to {NEU}."
+
+PAIRS_TOO = Proviso("with its condition on pairs too", "ls.lemma-12.1.card")
+NONNEGATIVE_WEIGHTS = Proviso("for weights of at least 0", "ls.lemma-12.1.sign")
 
 
 @Claim(
@@ -44,9 +49,9 @@ TELESCOPING = "the telescoping of the logarithm of the total weight"
     TELESCOPING + ", for the correction",
 )
 def exponential_weights() -> Iterator[Step]:
-    estimate, rate = S(100), Rational(1, 10)
+    estimate, rate = arb(100), arb(1) / 10
     words = "at `n = 1`, `K = 2`, `η = 0.1`, `Ŷ = (0, 100)` the sides are {} and {}"
-    yield counterexample(words, estimate / 2, log(2) / rate + rate * estimate / 2)
+    yield counterexample(words, estimate / 2, arb(2).log() / rate + rate * estimate / 2)
     yield from beside(inequality("exp(−x) ≤ 1 − x + x^2/2", "x ≥ 0"), inequality("log(1 + x) ≤ x", "x > −1"))
 
 
@@ -66,7 +71,12 @@ def split() -> Iterator[Step]:
     yield by(exponential_weights)
 
 
-@Claim("ls.eq-12.4", "correct", "The estimate `A y/(P + γ)` has mean `y − γ y/(P + γ) ≤ y`.")
+@Claim(
+    "ls.eq-12.4",
+    "correct",
+    "The estimate `A y/(P + γ)` has mean `y − γ y/(P + γ) ≤ y`.",
+    credit=f"As the chapter says, the estimate is due to {KOCAK}.",
+)
 def optimism() -> Iterator[Step]:
     yield identity("the mean is as printed", p * y / (p + gamma), y - gamma * y / (p + gamma))
     yield inequality("y − γ*y/(P + γ) ≤ y", "P, γ > 0", "y ≥ 0")
@@ -115,11 +125,11 @@ def _twin_arms(sign: int, words: str) -> Step:
     counts = [k for k in range(rounds + 1) if deviation(k) >= level]
     chance = sum(math.comb(rounds, k) * mean**k * (1 - mean) ** (rounds - k) for k in counts)
     setting = ", `B` Bernoulli with mean 0.1, `λ = 1/2`, `n = 50`: the probability is {} at `δ = exp(−6) = {}`"
-    return counterexample(words + setting, chance, exp(-level))
+    return counterexample(words + setting, chance, arb(-level).exp())
 
 
 @Claim(
-    "ls.lemma-12.1.card",
+    PAIRS_TOO.id,
     "misprint",
     "Lemma 12.1 asks for `E Π_(i∈S) Ỹ_(ti) ≤ 0` only when `|S| > 2`.",
     "It needs every `|S| > 1`, as both proofs use.",
@@ -129,7 +139,7 @@ def pairs() -> Iterator[Step]:
 
 
 @Claim(
-    "ls.lemma-12.1.sign",
+    NONNEGATIVE_WEIGHTS.id,
     "needs a condition",
     "Lemma 12.1, even with `|S| > 1`, allows any real `α_(ti)`.",
     "It needs `α_(ti) ≥ 0`, as in its one use. Predictable means known at time `t − 1`.",
@@ -141,9 +151,12 @@ def signs() -> Iterator[Step]:
 @Claim(
     "ls.lemma-12.1",
     "correct",
-    "With `|S| > 1` and `α ≥ 0`: `Σ_(t,i) α_(ti) (Ỹ_(ti)/(1 + λ_(ti)) − y_(ti)) ≥ log(1/δ)` has "
-    "probability at most `δ`.",
+    "Let `Ỹ_(ti)` have conditional mean `y_(ti)`, let its products over sets of arms have conditional mean at most 0, "
+    "and let `0 ≤ α_(ti) Ỹ_(ti) ≤ 2 λ_(ti)` with `α` and `λ` predictable. Then "
+    "`Σ_(t,i) α_(ti) (Ỹ_(ti)/(1 + λ_(ti)) − y_(ti)) ≥ log(1/δ)` has probability at most `δ`.",
     assumed="expanding the product in (12.10), whose higher terms have mean at most 0; " + CHERNOFF,
+    given=(PAIRS_TOO, NONNEGATIVE_WEIGHTS),
+    credit=f"Its case for the estimates of Exp3-IX is due to {NEU}.",
 )
 def concentration() -> Iterator[Step]:
     yield by(discounted_exponential)
@@ -156,6 +169,7 @@ def concentration() -> Iterator[Step]:
     "With probability `1 − δ`, both the largest and the sum of the `L̂_(ni) − L_(ni)` are at most "
     "`ℓ/(2 γ)` (12.7 to 12.9).",
     assumed="the union bound over `K + 1` events",
+    credit=TAIL_BOUNDS,
 )
 def deviations() -> Iterator[Step]:
     words = "`Ỹ = A y/P` and `λ = γ/P` make `Ỹ/(1 + λ)` the estimate"
@@ -166,23 +180,25 @@ def deviations() -> Iterator[Step]:
 
 @Claim(
     "ls.thm-12.1.last-display",
-    "faulty step",
-    "The proof of Theorem 12.1 ends in `R̂_n ≤ log K/η + κ n K + (κ + 1) ℓ` with probability `1 − δ`.",
-    "The last term is `(κ + 1) ℓ/(2 γ)`. The theorem's own two bounds come from the corrected line.",
+    "misprint",
+    "The last line of the proof of Theorem 12.1 bounds the line before it by `log K/η + κ n K + (κ + 1) ℓ`.",
+    "A divisor is lost: the last term is `(κ + 1) ℓ/(2 γ)`. The theorem's own two bounds come from the corrected line.",
 )
 def last_display() -> Iterator[Step]:
-    rate = sqrt(log(3) / 1000)
-    at = {n: 1000, K: 2, ell: log(60), eta: rate, gamma: rate / 2}
+    rate = (arb(3).log() / 1000).sqrt()
+    at = {n: arb(1000), K: arb(2), ell: arb(60).log(), eta: rate, gamma: rate / 2}
     words = "at `n = 1000`, `K = 2`, `δ = 0.05`, `η = 2 γ = η_1` the line before can be {}, and this one is {}"
-    yield counterexample(words, CORRECTED_DISPLAY.subs(at), LAST_DISPLAY.subs(at))
-    at = {n: 80, K: 2, ell: log(3 * 10**5), eta: Rational(1, 4), gamma: Rational(1, 10**6)}
-    path = Game(Exp3IX(at[eta], at[gamma]), [(0, 1)] * 5 + [(1, 0)] * 75).follow([1] * 5 + [0] * 75)
+    yield counterexample(words, value_at(CORRECTED_DISPLAY, at), value_at(LAST_DISPLAY, at))
+    path = Game(Exp3IX("1/4", "1e-6"), [(0, 1)] * 5 + [(1, 0)] * 75).follow([1] * 5 + [0] * 75)
+    printed = value_at(LAST_DISPLAY, {n: 80, K: 2, ell: arb(3 * 10**5).log(), eta: "1/4", gamma: "1e-6"})
     words = (
-        "nor is it a tail bound: at `η = 1/4`, `γ = 10^(−6)`, with losses (0, 1) for 5 rounds and (1, 0) "
-        "for 75, always drawing the losing arm has probability {}, above `δ = {}`"
+        "away from the theorem's parameters the printed line is no tail bound: at `η = 1/4`, `γ = 10^(−6)`, with "
+        "losses (0, 1) for 5 rounds and (1, 0) for 75, always drawing the losing arm has probability {}, above `δ = {}`"
     )
-    yield exceeds(words, path.probability, Rational(1, 10**5))
-    yield counterexample("its regret is {} and the bound {}", path.regret(), LAST_DISPLAY.subs(at))
+    yield from beside(
+        exceeds(words, path.probability, Rational(1, 10**5)),
+        exceeds("its regret is {} and the bound {}", path.regret(), printed),
+    )
     line_before = log(K) / eta + ell / (2 * gamma) + kappa * (n * K + ell / (2 * gamma))
     yield from beside(
         by(split, bias_identity, deviations),
@@ -196,6 +212,7 @@ def last_display() -> Iterator[Step]:
     "At `η = 2 γ = √(2 Λ/(n K))`, `R̂_n < √(8.5 n K Λ) + (√(n K/(2 Λ)) + 1) log(1/δ)` with probability `1 − δ`.",
     "Substituting the rate is not enough for small `n`. There the bound exceeds `n`, which no regret does.",
     "the split into two cases: `n < 8.5 K Λ`, and otherwise `1/η ≥ √17 K/2`",
+    credit=TAIL_BOUNDS,
 )
 def bound_for_every_delta() -> Iterator[Step]:
     yield by(last_display)
@@ -205,9 +222,9 @@ def bound_for_every_delta() -> Iterator[Step]:
     words = "the printed bound exceeds the corrected display by `((√17 − 3) Λ − log K)/η − Λ`"
     yield identity(words, printed - proved, ((sqrt(17) - 3) * Lambda - log(K)) / rate - Lambda)
     yield inequality("sqrt(17)*K/2*((sqrt(17) − 3)*log(K + 1) − log(K)) > log(K + 1)", "K ≥ 2")
-    at = {n: 1, K: 2, Lambda: log(3), z: log(2)}
+    at = {n: arb(1), K: arb(2), Lambda: arb(3).log(), z: arb(2).log()}
     words = "at `n = 1`, `K = 2`, `δ = 1/2` substitution gives {} and the theorem {}"
-    yield from beside(exceeds(words, proved.subs(at), printed.subs(at)))
+    yield from beside(exceeds(words, value_at(proved, at), value_at(printed, at)))
 
 
 @Claim(
@@ -215,6 +232,7 @@ def bound_for_every_delta() -> Iterator[Step]:
     "loose",
     "At `η = 2 γ = √((log K + ℓ)/(n K))`, `R̂_n < 2 √((2 Λ + log(1/δ)) n K) + ℓ` with probability `1 − δ`.",
     "Substitution gives the slightly smaller `2 √((log K + ℓ) n K) + ℓ`.",
+    credit=TAIL_BOUNDS,
 )
 def bound_for_one_delta() -> Iterator[Step]:
     yield by(last_display)
@@ -229,52 +247,3 @@ tradeoff = Claim(
     "An algorithm that is not told `δ` must have a worse tail bound.",
     assumed="the proof is in chapter 17, which this copy lacks",
 )
-
-
-@Claim(
-    "ls.note-1",
-    "incomplete proof",
-    "Integrating the tail of either bound of Theorem 12.1 bounds the expected regret.",
-    "(12.5) gives `√(8.5 n K Λ) + √(n K/(2 Λ)) + 1`. (12.6) is about one `δ` for each rate, so it cannot "
-    "be integrated as it stands: integrate the corrected last display at that rate.",
-    "that a mean is the integral of its tail",
-)
-def integrated_tail() -> Iterator[Step]:
-    yield by(bound_for_every_delta, last_display)
-    words = "a tail bound `a + b log(1/δ)` integrates to `a + b`"
-    yield identity(words, a + sympy.integrate(exp(-z / b), (z, 0, sympy.oo)), a + b)
-
-
-anytime = Claim(
-    "ls.note-2",
-    "not checkable",
-    "The rates `η_t = 2 γ_t = √(log K/(K t))` give an anytime algorithm with about the same regret.",
-    assumed="the note cites the result and gives no constant; this project's theorem ls.note-2 supplies one",
-)
-
-
-@Claim(
-    "ls.note-3",
-    "needs a condition",
-    "Exp3-IX can have `R_n = O(√(K L^* log K))`, where `L^*` is the best arm's total loss.",
-    "Not for small `L^*`: it needs an added term, and a rate tuned to `L^*`. The note writes `L_(in)` for "
-    "`L_(ni)`, and low regret for low loss.",
-    "the form with an added term, which the note's references treat; Markov's inequality for the time of the draws",
-)
-def first_order() -> Iterator[Step]:
-    words = "on losses (0, 1), where `L^* = 0`, the first round has regret {} at any rate, and the bound is {}"
-    yield counterexample(words, Game(Exp3IX(1), [(0, 1)]).expectation(lambda path: path.regret()), 0)
-    late = regret_at_least(exponential_chance(arb(1)), 10**9, arb(0.5))
-    yield from beside(exceeds("at `η = 2 γ = 1` and `n = 10^9` the regret is at least {}, above {}", late, 10))
-
-
-@Claim(
-    "ls.note-4",
-    "not checkable",
-    "With `Q_n = Σ_t ‖x_t − μ‖`, an algorithm of Hazan and Kale has `R_n = O(K^2 √(Q_t))`.",
-    "Quadratic variation sums `‖x_t − μ‖^2`, and `Q_t` stands for `Q_n`. Lower-order terms are left out: "
-    "constant losses have `Q_n = 0`, and every policy has regret at least 1/2 on (0, 1) or on (1, 0).",
-    "the result is cited, and its algorithm is not in this copy",
-)
-def variation() -> Iterator[Step]:
-    yield from beside(inequality("max(p, 1 − p) ≥ 1/2"))

@@ -42,9 +42,10 @@ def part_a() -> Iterator[Step]:
 
 @Claim(
     "ls.ex-12.2b",
-    "false",
-    "(A) is at most `log K/η + η Σ_(t,a) P_(ta) Ẑ_(ta)^2 + 3 Σ_(t,a) P_(ta) β_(ta)`.",
-    "`η Z̃` can be as low as `−2`, where `exp(−x) ≤ 1 − x + x^2` fails. It holds with 3.39 for the 3.",
+    "faulty step",
+    "Under the four assumptions, (A) is at most `log K/η + η Σ_(t,a) P_(ta) Ẑ_(ta)^2 + 3 Σ_(t,a) P_(ta) β_(ta)`.",
+    "`η Z̃` can be as low as `−2`, where `exp(−x) ≤ 1 − x + x^2` fails. It holds with 3.39 for the 3, "
+    "and part (e) stands.",
     f"for the correction, {SCALED}: convexity in `b` between the two ends proved, and {TELESCOPING}",
 )
 def part_b() -> Iterator[Step]:
@@ -77,7 +78,7 @@ def _remainder(bias: str, slope: str) -> Step:
 @Claim(
     "ls.ex-12.2c",
     "loose",
-    "With probability `1 − δ`, (B) is at most `2 Σ_(t,a) P_(ta) β_(ta) + log(1/δ)/η`.",
+    "Under the four assumptions, with probability `1 − δ`, (B) is at most `2 Σ_(t,a) P_(ta) β_(ta) + log(1/δ)/η`.",
     "1.72 can replace the 2.",
     f"{SCALED}: Jensen's inequality over the arms, and {CHERNOFF}",
 )
@@ -89,7 +90,7 @@ def part_c() -> Iterator[Step]:
 @Claim(
     "ls.ex-12.2d",
     "correct",
-    "With probability `1 − K δ`, (C) is at most `log(1/δ)/η`.",
+    "Under the four assumptions, with probability `1 − K δ`, (C) is at most `log(1/δ)/η`.",
     assumed=f"{SCALED}: {CHERNOFF}, and the union bound over the arms",
 )
 def part_d() -> Iterator[Step]:
@@ -100,7 +101,7 @@ def part_d() -> Iterator[Step]:
 @Claim(
     "ls.ex-12.2e",
     "incomplete proof",
-    "For `δ ≤ 1/(K + 1)`, with probability `1 − (K + 1) δ`, "
+    "Under the four assumptions, for `δ ≤ 1/(K + 1)`, with probability `1 − (K + 1) δ`, "
     "`R_n ≤ 3 log(1/δ)/η + η Σ_(t,a) P_(ta) Ẑ_(ta)^2 + 5 Σ_(t,a) P_(ta) β_(ta)`.",
     "Adding the corrected parts gives more than 5. The 5 holds when (A) and (B) are bounded together, by "
     "the sharper (c) where `η β ≤ 0.82` and by Hoeffding's lemma elsewhere.",
@@ -122,7 +123,8 @@ def part_e() -> Iterator[Step]:
 exploration = Claim(
     "ls.ex-12.3",
     "needs a simulation",
-    "On five Bernoulli arms with `n = 10^4`, Exp3-IX explores more than Exp3, and it is the more robust of the two.",
+    "Exp3-IX explores more than Exp3, as five Bernoulli arms with `n = 10^4` are to show, and it is more robust in "
+    "the experiment of Exercise 11.5.",
     assumed="it needs a simulation, which sims.audit runs; this copy lacks the figure and Exercise 11.5",
 )
 
@@ -130,8 +132,8 @@ exploration = Claim(
 @Claim(
     "ls.ex-12.4b",
     "correct",
-    "The expected regret of Exp3-IX with `γ = η/2` has a bound in `η`, `K` and `n`.",
-    "On fixed losses `R_n ≤ log K/η + η n K/(1 + η K/2)`. As `η` grows this passes `n`, "
+    "The part asks for a bound on the expected regret of Exp3-IX in `η`, `K` and `n`, and what happens as `η` grows.",
+    "With `γ = η/2`, on fixed losses, `R_n ≤ log K/η + η n K/(1 + η K/2)`. As `η` grows this passes `n`, "
     "and the update `η Ŷ` tends to `2 y`, losing its importance weight.",
     "taking expectations in (12.3), and summing the tangent at `q = 1/K` over the arms",
 )

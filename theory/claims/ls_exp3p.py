@@ -7,13 +7,19 @@ from flint import arb
 from sympy import Rational, log, sqrt
 
 from theory.algorithms.exp3_p import Exp3P
+from theory.claims.credits import AUER
 from theory.claims.findings import Claim, Step
 from theory.claims.ls_chapter import CHERNOFF, TELESCOPING, K, bound_for_one_delta, ell, n
-from theory.claims.steps import a, b, beside, beta, by, counterexample, gamma, identity, inequality, p, y, z
+from theory.claims.steps import a, b, beside, beta, by, counterexample, eta, gamma, identity, inequality, p, y, z
 from theory.enumeration import Game, Path, ball, dot, total
 
 # The bound of part (f) at η = β, γ = Kβ, where z = log K + ℓ.
 REPAIRED = z / beta + Rational(15, 4) * n * K * beta + Rational(8, 5) * ell
+
+SMALL_BIAS = "ls.ex-12.1e.second"
+"""Where the exercise's one missing condition, Kβ ≤ γ, is counted."""
+
+EXP3_P = f"As the chapter says, Exp3.P and its tail bound are due to {AUER}."
 
 
 def _mixed_estimates(path: Path) -> arb:
@@ -28,12 +34,6 @@ def _inverse_chances(path: Path) -> arb:
     return total(1 / step.probabilities[step.arm] for step in path.rounds)
 
 
-def _part_d(path: Path, bias: arb, exploration: arb) -> tuple[arb, arb]:
-    return _mixed_squares(path), len(path.rounds) * (len(path.losses) * bias) ** 2 / exploration + _inverse_chances(
-        path
-    )
-
-
 def _played_loss() -> Step:
     # Arm 1 is drawn; a and b are the exponential weights of the first two of three arms.
     weights = sympy.Matrix([a, b, 1 - a - b])
@@ -45,14 +45,14 @@ def _played_loss() -> Step:
 
 @Claim(
     "ls.ex-12.1.estimator",
-    "misprint",
-    "The estimate is `Ŷ = (A y − η)/P`, and the parts that follow hold with a parameter `β`.",
-    "The estimate is `(A y − β)/P`; as printed, `β` is never defined. The parts are judged with this correction.",
+    "notation",
+    "`Ŷ = (A y − η)/P` is a biased form of the importance-weighted estimate.",
+    "The parts call the bias `β`, which is never defined: either `β = η`, or the estimate is `(A y − β)/P`. "
+    "Every counterexample to a part has `η = β`, and so fits both readings.",
+    credit=EXP3_P,
 )
 def estimator() -> Iterator[Step]:
-    path = Game(Exp3P(1, "1/2", 1), [(0, 0)]).follow([0])
-    words = "with no loss, `n = 1`, `K = 2`, `η = 1`, `γ = 1/2` and `β = 0.01`, the sides of part (d) are {} and {}"
-    yield counterexample(words, *_part_d(path, ball("1/100"), ball("1/2")))
+    yield identity("its mean is `y − η/P`", p * (y - eta) / p + (1 - p) * -eta / p, y - eta / p)
 
 
 @Claim(
@@ -63,6 +63,7 @@ def estimator() -> Iterator[Step]:
     "It fails for large `β`, and is not settled for `K β ≤ γ`. With `n K β`, the mean of `Σ_t β/P_(tA_t)`, "
     "in place of that sum, it always holds.",
     "the Hoeffding-Azuma inequality, for the correction",
+    same_defect_as=SMALL_BIAS,
 )
 def part_a() -> Iterator[Step]:
     exploration, bias = ball("1/100"), 5
@@ -91,8 +92,9 @@ def part_b() -> Iterator[Step]:
     "ls.ex-12.1c",
     "needs a condition",
     "`Σ_(t,j) P̃_(tj) (Ŷ_(tj) − Ŷ_(ti)) ≤ log K/η + η Σ_(t,j) P̃_(tj) Ŷ_(tj)^2`.",
-    "It holds if `η β K ≤ γ`, so that `η Ŷ ≥ −1`.",
+    "It holds if `η β K ≤ γ`, so that `η Ŷ ≥ −1`. With `η = β`, that follows from `K β ≤ γ`.",
     TELESCOPING + ", for the correction",
+    same_defect_as=SMALL_BIAS,
 )
 def part_c() -> Iterator[Step]:
     path = Game(Exp3P(10, "1/1000", 10), [(1, 1), (0, 0)]).follow([0, 1])
@@ -107,15 +109,17 @@ def part_c() -> Iterator[Step]:
 
 @Claim(
     "ls.ex-12.1d",
-    "false",
+    "faulty step",
     "`Σ_(t,j) P̃_(tj) Ŷ_(tj)^2 ≤ n K^2 β^2/γ + Σ_t 1/P_(tA_t)`.",
-    "The left side needs the factor `1 − γ`, which part (a) supplies. We know no counterexample with `η = β`.",
+    "The left side needs the factor `1 − γ`, which part (a) supplies. It fails even with `η = β` and `K β = γ`.",
     "summing over the arms with `P ≥ γ/K`, for the correction",
 )
 def part_d() -> Iterator[Step]:
-    path = Game(Exp3P(1, "1/2", "1/100"), [(1, 1), (1, 1)]).follow([0, 1])
-    words = "at `η = 1`, `β = 0.01`, `γ = 1/2`, on losses (1, 1) twice with arms 1, 2 drawn, the sides are {} and {}"
-    yield counterexample(words, *_part_d(path, ball("1/100"), ball("1/2")))
+    arms, bias, exploration = 20, "1/40", "1/2"
+    path = Game(Exp3P(bias, exploration, bias), [(1,) * arms] * arms).follow(range(arms))
+    printed = len(path.rounds) * (arms * ball(bias)) ** 2 / ball(exploration) + _inverse_chances(path)
+    words = "at `n = K = 20`, `η = β = 1/40`, `γ = 1/2`, if every loss is 1 and each arm is drawn once, the sides are "
+    yield counterexample(words + "{} and {}", _mixed_squares(path), printed)
     yield from beside(inequality("w*((y − β)/P)^2 ≤ (y + β^2)/P", "0 < w ≤ P", "0 ≤ y ≤ 1", "β ≥ 0"))
 
 
@@ -132,16 +136,16 @@ def part_e_first() -> Iterator[Step]:
 
 
 @Claim(
-    "ls.ex-12.1e.second",
+    SMALL_BIAS,
     "needs a condition",
     "`Σ_t (Ŷ_(ti) − y_(ti)) ≥ log(1/δ)/β` has probability at most `δ`.",
-    "It holds if `K β ≤ γ`.",
+    "It holds if `K β ≤ γ`. The exercise puts no condition on its parameters until part (f) chooses them.",
     CHERNOFF + ", for the correction",
 )
 def part_e_second() -> Iterator[Step]:
-    game = Game(Exp3P(1, "1/2", "1/2"), [(1,) * 20])
+    game = Game(Exp3P("1/2", "1/2", "1/2"), [(1,) * 20])
     chance = game.probability_at_least(lambda path: path.estimates[0] - 1 > 2 * arb(90).log())
-    words = "at `n = 1`, `K = 20`, `β = 1/2` and loss 1, the probability is {} at `δ = {}`"
+    words = "at `n = 1`, `K = 20`, `η = β = γ = 1/2` and loss 1, the probability is {} at `δ = {}`"
     yield counterexample(words, chance, Rational(1, 90))
     second_moment = p * (beta * (y / p - y)) ** 2 + (1 - p) * (beta * y) ** 2
     words = "`x = β (A y/P − y)` has second moment `β^2 y^2 (1 − P)/P`, at most the `β^2/P` subtracted"
@@ -159,6 +163,7 @@ def part_e_second() -> Iterator[Step]:
     "`R̂_n ≤ (log K + ℓ)/β + 3.75 n K β + 1.6 ℓ`, which is `√(15 n K (log K + ℓ)) + 1.6 ℓ` at the best "
     "`β`. So `C = 9` serves.",
     TELESCOPING + ", the union bound, and that `R̂_n ≤ n` covers `K β ≥ 1` and `L = log(K/δ) > n`",
+    credit=EXP3_P,
 )
 def part_f() -> Iterator[Step]:
     yield by(part_a, part_d, part_e_first, part_e_second)
@@ -196,7 +201,7 @@ def part_h() -> Iterator[Step]:
 @Claim(
     "ls.ex-12.1i",
     "correct",
-    "The bounds are comparable with those of Exp3-IX.",
+    "The part asks for a comparison with Theorem 12.1. Our answer is that the orders agree.",
     "The leading term of our bound for Exp3.P is `√15/2`, or about 1.94, times that of Exp3-IX.",
 )
 def part_i() -> Iterator[Step]:
@@ -205,6 +210,11 @@ def part_i() -> Iterator[Step]:
     yield identity("the leading terms have the ratio `√15/2`", leading, sqrt(15) / 2)
 
 
-@Claim("ls.note-5", "correct", "Exp3.P has a bound like (12.6) when told `δ`, and one like (12.5) when not.")
+@Claim(
+    "ls.note-5",
+    "correct",
+    "Exp3.P has a bound like (12.6) when told `δ`, and one like (12.5) when not.",
+    credit=f"{EXP3_P} For the second bound the note cites Beygelzimer et al. (2010).",
+)
 def note_5() -> Iterator[Step]:
     yield by(part_f, part_h)

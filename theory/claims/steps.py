@@ -1,18 +1,20 @@
 """The computations that checks are made of."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 import sympy
 from flint import arb
 from sympy import Expr, S
 
-from theory.balls import Enclosure, enclose, ends
+from theory.balls import Enclosure, enclose, ends, evaluator
 from theory.certify.expansions import u
 from theory.certify.inequalities.prover import prove
 from theory.certify.tails import limit
-from theory.claims.findings import ELSEWHERE, Claim, Step
+from theory.claims.findings import DERIVATION, Claim, Step
+from theory.enumeration import ball
+from theory.parameters import Parameter
 from theory.printing import number_text
 from theory.special import substitute
 from theory.value import Value
@@ -23,6 +25,11 @@ DIGITS = 6
 
 alpha, beta, gamma, eta, a, b, p, y, z = sympy.symbols("alpha beta gamma eta a b p y z", positive=True)
 """Positive symbols, so that powers and logarithms of them combine."""
+
+
+def value_at(expr: Expr, point: Mapping[Expr, arb | Parameter]) -> arb:
+    """A formula's value in ball arithmetic. Given the numbers, sympy would take their signs in floating point."""
+    return evaluator(expr, tuple(point))([v if isinstance(v, arb) else ball(v) for v in point.values()])
 
 
 def _enclosure(number: Number) -> Enclosure:
@@ -62,8 +69,8 @@ def identity(words: str, left: Expr, right: Expr) -> Step:
 
 
 def _is_zero(expr: Expr) -> bool:
-    numerator = sympy.expand(sympy.numer(sympy.together(sympy.expand_log(expr))))
-    return bool(numerator == 0 or sympy.simplify(expr) == 0)
+    """Whether the numerator's terms cancel once everything is multiplied out."""
+    return bool(sympy.expand(sympy.numer(sympy.together(sympy.expand(expr)))) == 0)
 
 
 def inequality(text: str, *where: str) -> Step:
@@ -75,7 +82,9 @@ def inequality(text: str, *where: str) -> Step:
 def tends(words: str, expr: Expr, variable: Expr, value: Expr) -> Step:
     """A formula has this limit, which may be infinite, as its one variable grows."""
     found = limit(substitute(expr, {variable: u}))
-    reached = found.exact == value or found.interval.enclosure() == _enclosure(value)
+    target = _enclosure(value)
+    # Equal enclosures show equal numbers only if each is a single point.
+    reached = found.exact == value or (target.lower == target.upper and found.interval.enclosure() == target)
     return Step(bool(reached), "certified limit", words)
 
 
@@ -88,12 +97,17 @@ def by(*claims: Claim) -> Step:
         return found.verdict == "holds" or (found.verdict == "fails" and bool(repair) and all(repair))
 
     names = [claim.id + " as corrected" * (claim.finding.verdict == "fails") for claim in claims]
-    return Step(all(map(stands, claims)), ELSEWHERE, ", ".join(names))
+    return Step(all(map(stands, claims)), "checked there", ", ".join(names))
 
 
 def refuting(step: Step) -> Step:
     """A step that, if confirmed, contradicts the statement as printed."""
     return step._replace(role="counterexample")
+
+
+def derived(step: Step) -> Step:
+    """A computation on a bound whose derivation no machine checked."""
+    return step._replace(method=DERIVATION)
 
 
 def counterexample(words: str, larger: Number, smaller: Number) -> Step:
