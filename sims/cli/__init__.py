@@ -8,11 +8,12 @@ from sims.cli.check import check
 from sims.cli.report import report
 from sims.cli.simulate import simulate
 from sims.cli.sweep import sweep
-from theory.cli.common import run
+from theory.cli.running import run
 
 group = click.Group(
     help="Derive, certify and test regret bounds for adversarial multi-armed bandits.",
-    epilog="Exit status: 0 done or supported; 1 refuted; 2 bad input; 3 inconclusive, vacuous or undecided.",
+    epilog="Exit status: 0 done or supported; 1 refuted or out of date; 2 bad input; "
+    "3 inconclusive, vacuous, undecided or skipped; 70 a fault in regretcheck.",
     commands=[*theory.cli.COMMANDS, audit, check, report, simulate, sweep],
     context_settings={"help_option_names": ["-h", "--help"]},
 )

@@ -1,10 +1,13 @@
 """`regretcheck audit`."""
 
 import json
+from pathlib import Path
 
 import click
 
-from theory.cli.common import Status, json_option, output_format
+from theory.cli.common import Status, json_option
+from theory.cli.output import file_type, force_option, output_format, require_replaceable
+from theory.cli.recognising import is_ours
 
 
 @click.command()
@@ -12,10 +15,17 @@ from theory.cli.common import Status, json_option, output_format
 @click.option("--no-simulations", is_flag=True, help="Leave undecided what only a simulation can decide.")
 @click.option("--latex", is_flag=True, help="Print the errata as a LaTeX fragment.")
 @click.option("--markdown", is_flag=True, help="Print the errata as Markdown.")
-@click.option("-o", "--output", metavar="FILE", help="Write to a file; .json, .tex and .md imply the format.")
+@click.option("-o", "--output", type=file_type, help="Write to a file; .json, .tex and .md imply the format.")
+@force_option
 @json_option
 def audit(
-    ids: tuple[str, ...], no_simulations: bool, latex: bool, markdown: bool, output: str | None, as_json: bool
+    ids: tuple[str, ...],
+    no_simulations: bool,
+    latex: bool,
+    markdown: bool,
+    output: Path | None,
+    force: bool,
+    as_json: bool,
 ) -> Status:
     """Check the two papers' claims by machine.
 
@@ -27,6 +37,8 @@ def audit(
         raise ValueError("give only one of --json, --latex and --markdown")
     by_ending = output_format(output, ("json", "latex", "markdown"))
     form = asked[0] if asked else by_ending or "text"
+    if output is not None:
+        require_replaceable(output, is_ours, force)
 
     import sims
     import theory

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sims.cli.common import adversary_options, cluster, seed_option, take_adversary, worker_options
+from sims.cli.common import adversary_options, seed_option, take_adversary, worker_options
+from sims.cli.scheduler import executor_at
 from theory.cli.common import Status, guarantee_options, json_option, print_json, print_rows, status_of
 
 if TYPE_CHECKING:
@@ -78,7 +79,7 @@ def check(
     for name in ("theorem", "best_loss") if algorithm else ("theorem", "best_loss", "regret", "oblivious"):
         if name in asked and (claim is not None or algorithm is None):
             raise ValueError(f"--{name.replace('_', '-')} needs an ALGORITHM" + (", and no --claim" * bool(algorithm)))
-    with cluster(scheduler) as executor:
+    with executor_at(scheduler) as executor:
         if algorithm is None:
             found = suite.check_suite(
                 **asked, adversary=adversary, claim=claim, search=search, executor=executor, **playing
@@ -88,7 +89,8 @@ def check(
             guarantee = theory.bound(named, **asked) if claim is None else theory.conjecture(named, claim, **asked)
             found = [verdicts.check(guarantee, adversary, executor=executor, **playing)]
     if as_json:
-        print_json([verdict.as_json() for verdict in found] if algorithm is None else found[0].as_json())
+        records = [verdict.as_json() | {"description": getattr(adversary, "description", None)} for verdict in found]
+        print_json(records if algorithm is None else records[0])
     else:
         _print_table(found, playing["level"], with_adversaries=search or algorithm is not None)
     return status_of(verdict.outcome for verdict in found)

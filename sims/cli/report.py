@@ -5,8 +5,9 @@ from pathlib import Path
 import click
 
 from sims.cli.common import seed_option
+from sims.cli.report_folder import require_renewable, with_checksum
 from theory.cli.common import Status, json_option, print_json, status_of
-from theory.cli.table import check_option, write_or_check
+from theory.cli.output import check_option, force_option, write_or_check
 
 
 @click.command()
@@ -18,25 +19,27 @@ from theory.cli.table import check_option, write_or_check
     help="The folder to write.",
 )
 @seed_option
+@force_option
 @check_option
 @json_option
-def report(output: Path, seed: int, check: bool, as_json: bool) -> Status:
+def report(output: Path, seed: int, force: bool, check: bool, as_json: bool) -> Status:
     """Write the tables, the errata, the checks and the figures, with a report.tex for pdflatex.
 
     --check compares the .tex files, and not the figures.
     """
     import sims
-    from sims.figures.report import draw_figures, report_texts
+    from sims.figures.report import FIGURES, draw_figures, report_texts
     from sims.games import seed_of
     from theory.claims.errata import errata_latex
 
     seed = seed_of(seed)
     if not check:
         output.mkdir(parents=True, exist_ok=True)
+        require_renewable(output, FIGURES, force)
     verdicts = sims.check_suite(seed=seed)
-    texts = {
-        output / name: text for name, text in report_texts(verdicts, errata_latex(sims.audit(seed=seed)), seed).items()
-    }
+    named = report_texts(verdicts, errata_latex(sims.audit(seed=seed)), seed)
+    named["report.tex"] = with_checksum(named["report.tex"])
+    texts = {output / name: text for name, text in named.items()}
     stale = write_or_check(texts, check)
     paths = [*texts, *([] if check else draw_figures(output, seed))]
     outcomes = [verdict.outcome for verdict in verdicts]

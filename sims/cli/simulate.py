@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from sims.cli.common import adversary_options, cluster, seed_option, take_adversary, worker_options
+from sims.cli.common import adversary_options, seed_option, take_adversary, worker_options
+from sims.cli.scheduler import executor_at
 from theory.cli.common import Status, json_option, print_json, print_rows
 
 
@@ -30,12 +31,12 @@ def simulate(
     adversary = take_adversary(arguments, arms) or sims.Bernoulli([0.4] + [0.5] * (count - 1))
     if arms is not None and count != adversary.N:
         raise ValueError(f"-N is {count}, but the adversary has {adversary.N} arms")
-    with cluster(scheduler) as executor:
+    with executor_at(scheduler) as executor:
         summary = sims.simulate(
             named, adversary, T or adversary.rounds or 10_000, executor=executor, **arguments
         ).as_json()
     if as_json:
-        print_json(summary)
+        print_json(summary | {"description": getattr(adversary, "description", None)})
         return Status.DONE
     rows = [
         ("adversary", summary["adversary"]),

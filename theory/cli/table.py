@@ -5,27 +5,12 @@ from typing import Any
 
 import click
 
-from theory.cli.common import Status, json_option, output_format
+from theory.cli.common import Status, json_option
+from theory.cli.output import check_option, file_type, force_option, output_format, require_replaceable, write_or_check
+from theory.cli.recognising import is_ours
+from theory.files import is_stream
 
 _FORMATS = ("latex", "markdown", "csv", "json")
-
-check_option = click.option(
-    "--check", is_flag=True, help="Write nothing, and exit with status 1 if what was written is out of date."
-)
-
-
-def write_or_check(files: dict[Path, str], check: bool) -> Status:
-    """Write some generated files, or name each one that is out of date."""
-    from theory.latex.saving import OutOfDateError, save
-
-    status = Status.DONE
-    for path, text in files.items():
-        try:
-            save(path, text, check)
-        except OutOfDateError as error:
-            click.echo(f"regretcheck: {error}", err=True)
-            status = Status.REFUTED
-    return status
 
 
 def _names(pairs: tuple[str, ...]) -> dict[str, str]:
@@ -67,12 +52,14 @@ def _build(items: tuple[str, ...], printed: bool, columns: str | None, game: dic
 @click.option("--label", help="The key for \\ref.")
 @click.option("--width", default=345, show_default=True, help="The width of a line of your paper, in points.")
 @click.option("--format", type=click.Choice(_FORMATS), help="[default: by the file's ending, or latex]")
-@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="The file to write.")
+@click.option("-o", "--output", type=file_type, help="The file to write.")
+@force_option
 @check_option
 @json_option
 def table(
     output: Path | None,
     format: str | None,
+    force: bool,
     check: bool,
     as_json: bool,
     symbols: tuple[str, ...],
@@ -88,12 +75,14 @@ def table(
     regretcheck table "Frechet(2)" "Gamma(2.5)" -N 10 -T 10000 --format markdown
     regretcheck table "Exp3()" "Exp3IX()" -N 2,10 -T 1e3,1e4 -o bounds.csv
     """
-    if check and output is None:
+    if check and (output is None or is_stream(output)):
         raise ValueError("--check needs -o, the file to compare with")
     if as_json and format not in (None, "json"):
         raise ValueError(f"--json and --format {format} exclude each other")
     by_ending = output_format(output, _FORMATS)
     format = "json" if as_json else format or by_ending or "latex"
+    if output is not None and not check:
+        require_replaceable(output, is_ours, force)
     game = {name: value for name in ("N", "T", "delta") if (value := options.pop(name)) is not None}
     text = _build(game=game, format=format, symbols=_names(symbols), **options)
     if output is None:
