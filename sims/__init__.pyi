@@ -32,7 +32,8 @@ from .policies.own import Policy as Policy
 from .simulation import Runs as Runs
 from .simulation import simulate as simulate
 from .states import probabilities as probabilities
-from .sweeps.running import Sweep as Sweep
+from .sweeps.results import Sweep as Sweep
+from .sweeps.results import read_sweep as read_sweep
 from .sweeps.running import sweep as sweep
 from .traces import Trace as Trace
 from .traces import record as record

@@ -1,16 +1,16 @@
 """Play a game's runs in batches, on threads or on an executor."""
 
-import concurrent.futures
+import collections
 import contextlib
-import functools
+import itertools
 import math
 import os
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 
 import numpy as np
 
+from sims.engine.executors import Tasks, stop_if_abandoned, thread_count
 from sims.engine.loop import Results
 from sims.engine.match import NANOSECONDS_PER_CALL
 from sims.engine.players import Integers
@@ -26,6 +26,8 @@ MOST_CELLS_PER_BLOCK = 1 << 18
 MOST_CELLS_PER_BATCH = 1 << 20
 NANOSECONDS_PER_REMOTE_BATCH = 5e8
 NANOSECONDS_WORTH_A_THREAD = 2e6
+NANOSECONDS_WORTH_SENDING = 2e7
+NANOSECONDS_PER_BLOCK_ROUND = 100  # what a round costs however few runs share it
 
 
 def worker_count(workers: Parameter | None) -> int:
@@ -33,6 +35,12 @@ def worker_count(workers: Parameter | None) -> int:
     if workers is not None:
         return whole(workers, "workers", 1, MOST_WORKERS)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def work_of(game: Game, runs: int, threads: int) -> float:
+    """Roughly the nanoseconds that some runs take, summed over the threads."""
+    blocks = max(min(threads, runs), runs / LANES)
+    return runs * game.nanoseconds_per_run + blocks * game.T * NANOSECONDS_PER_BLOCK_ROUND
 
 
 def _batches(game: Game, runs: range, workers: int, nanoseconds: float) -> Iterator[tuple[range, int]]:
@@ -50,47 +58,50 @@ def _batches(game: Game, runs: range, workers: int, nanoseconds: float) -> Itera
         yield runs[whole_blocks:], len(runs) - whole_blocks
 
 
+def _play(game: Game, checkpoints: Integers, advance: Callable[[int], None] | None, runs: range, lanes: int) -> Results:
+    def on_progress(rounds: int) -> None:
+        stop_if_abandoned()
+        if advance:
+            advance(rounds)
+
+    return game.play(runs, lanes, checkpoints, on_progress=on_progress)
+
+
 def play_runs(
     game: Game, runs: range, workers: int, executor: Executor | None = None, checkpoints: Integers | None = None
-) -> Iterator[tuple[range, Results]]:
-    """The runs in batches, in order."""
+) -> Generator[tuple[range, Results], None, None]:
+    """The runs in batches, in order. Closing it stops the work."""
     rounds = np.array([game.T]) if checkpoints is None else checkpoints
-    stopped = threading.Event()
+    threads = thread_count(workers, executor)
     with contextlib.ExitStack() as stack:
-        progress = stack.enter_context(Progress("playing", len(runs) * game.T))
+        progress = stack.enter_context(Progress("playing", threads=threads))
+        progress.total, cost = work_of(game, len(runs), threads), len(runs) * game.nanoseconds_per_run
 
-        def on_progress(played: int) -> None:
-            progress.advance(played)
-            if stopped.is_set():
-                raise concurrent.futures.CancelledError
+        def advance(played: int) -> None:
+            progress.advance(progress.total * played / (len(runs) * game.T))
 
         if executor is not None:
-            batches = list(_batches(game, runs, max(workers, 8), NANOSECONDS_PER_REMOTE_BATCH))
-            for batch, found in _in_order(executor, functools.partial(game.play, checkpoints=rounds), batches, 4096):
-                progress.advance(len(batch) * game.T)
+            pieces = int(np.clip(cost / NANOSECONDS_WORTH_SENDING, 1, max(threads, 8)))
+            batches = _batches(game, runs, pieces, NANOSECONDS_PER_REMOTE_BATCH)
+            for batch, found in _in_order(stack.enter_context(Tasks(executor)), (game, rounds, None), batches, 4096):
+                advance(len(batch) * game.T)
                 yield batch, found
-            return
-        play = functools.partial(game.play, checkpoints=rounds, on_progress=on_progress)
-        interpreted = not all(side.compiled for side in game.kernels)
-        if workers == 1 or interpreted or len(runs) * game.nanoseconds_per_run < NANOSECONDS_WORTH_A_THREAD:
-            yield from ((batch, play(batch, lanes)) for batch, lanes in _batches(game, runs, 1, NANOSECONDS_PER_CALL))
-            return
-        threads = stack.enter_context(ThreadPoolExecutor(workers))
-        stack.callback(stopped.set)
-        yield from _in_order(threads, play, list(_batches(game, runs, workers, NANOSECONDS_PER_CALL)), 4 * workers)
+        elif workers == 1 or not all(side.compiled for side in game.kernels) or cost < NANOSECONDS_WORTH_A_THREAD:
+            for batch, lanes in _batches(game, runs, 1, NANOSECONDS_PER_CALL):
+                yield batch, _play(game, rounds, advance, batch, lanes)
+        else:
+            tasks = stack.enter_context(Tasks(stack.enter_context(ThreadPoolExecutor(workers))))
+            batches = _batches(game, runs, workers, NANOSECONDS_PER_CALL)
+            yield from _in_order(tasks, (game, rounds, advance), batches, 4 * workers)
 
 
 def _in_order(
-    executor: Executor, play: Callable[[range, int], Results], batches: list[tuple[range, int]], ahead: int
+    tasks: Tasks, common: tuple[object, ...], batches: Iterator[tuple[range, int]], ahead: int
 ) -> Iterator[tuple[range, Results]]:
     """Keep `ahead` batches submitted, so that finished ones do not pile up in memory."""
-    pending = [executor.submit(play, *batch) for batch in batches[:ahead]]
-    try:
-        for number, (runs, _) in enumerate(batches):
-            pending += [executor.submit(play, *batch) for batch in batches[number + ahead : number + ahead + 1]]
-            found = pending[0].result()
-            del pending[0]
-            yield runs, found
-    finally:
-        for future in pending:
-            future.cancel()
+    submitted = ((runs, tasks.submit(_play, *common, runs, lanes)) for runs, lanes in batches)
+    pending = collections.deque(itertools.islice(submitted, ahead))
+    while pending:
+        pending.extend(itertools.islice(submitted, 1))
+        runs, future = pending.popleft()
+        yield runs, tasks.result(future)

@@ -1,5 +1,6 @@
 """Play an algorithm against an adversary, many times."""
 
+import contextlib
 import functools
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -112,10 +113,11 @@ def simulate(
         raise invalid("runs × (N + points)", stored, "at most 10^9, for the results to fit in memory")
     curve, pulls = np.empty((len(rounds), count)).T, np.empty((count, game.adversary.N), dtype=np.int64)
     pseudo: Floats | None = None
-    for batch, found in play_runs(game, range(count), threads, executor, rounds):
-        samples, rows = game.pseudo_regrets(found), slice(batch.start, batch.stop)
-        pseudo = np.empty((samples.shape[1], count)) if pseudo is None else pseudo
-        curve[rows], pulls[rows], pseudo[:, rows] = found.regret, found.pulls, samples.T
+    with contextlib.closing(play_runs(game, range(count), threads, executor, rounds)) as batches:  # stops the workers
+        for batch, found in batches:
+            samples, rows = game.pseudo_regrets(found), slice(batch.start, batch.stop)
+            pseudo = np.empty((samples.shape[1], count)) if pseudo is None else pseudo
+            curve[rows], pulls[rows], pseudo[:, rows] = found.regret, found.pulls, samples.T
     largest = float(np.max(np.mean(np.asarray(pseudo), axis=1)))
     return Runs(
         game.algorithm,

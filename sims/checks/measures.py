@@ -1,5 +1,7 @@
 """The regret that a guarantee speaks of, measured on runs of a game."""
 
+import contextlib
+import functools
 import math
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -9,6 +11,7 @@ import numpy as np
 
 from sims.adversaries.base import Adversary, as_adversary
 from sims.batches import play_runs
+from sims.checks.rounding import rounding_error
 from sims.checks.sequences import mean_interval, quantile_interval
 from sims.games import Game
 from theory.balls import approximate
@@ -32,7 +35,7 @@ def why_not_covered(guarantee: Guarantee, adversary: Adversary) -> str | None:
         return f"the guarantee covers only oblivious adversaries, and {adversary!r} is adaptive"
     if guarantee.best_loss is not None:
         limit, sure = approximate(guarantee.best_loss), adversary.best_loss(guarantee.T)
-        if sure > limit * (1 + 1e-12):
+        if sure > limit * (1 + 1e-12) + rounding_error(adversary, guarantee.T, "pseudo"):
             return f"the guarantee needs best_loss at most {limit:g}, and the adversary's best arm can lose {sure:g}"
     return None
 
@@ -62,8 +65,8 @@ class Measure:
     def sample(self, runs: range, workers: int, executor: Executor | None = None) -> Floats:
         """One row for each run. Only pseudo-regret against an adaptive adversary needs a column for each arm."""
         pseudo = self.guarantee.regret == "pseudo"
-        batches = play_runs(self.game, runs, workers, executor)
-        return np.concatenate([self.game.pseudo_regrets(found) if pseudo else found.regret for _, found in batches])
+        with contextlib.closing(play_runs(self.game, runs, workers, executor)) as batches:
+            return np.concatenate([self.game.pseudo_regrets(found) if pseudo else found.regret for _, found in batches])
 
     def estimate(self, samples: Floats, rarest: float = 0.0) -> float:
         """The largest column mean; for a tail the (1 − delta) quantile, with delta no smaller than `rarest`."""
@@ -72,10 +75,19 @@ class Measure:
         rank = math.ceil((1 - max(self.delta, rarest)) * len(samples) - 1e-9)
         return float(np.sort(samples[:, 0])[max(rank, 1) - 1])
 
+    @functools.cached_property
+    def rounding(self) -> float:
+        """The most that rounding can move a sample."""
+        return rounding_error(self.game.adversary, self.game.T, self.guarantee.regret)
+
     def interval(self, samples: Floats, level: float) -> tuple[float, float]:
-        """Limits on the true value of `estimate`, valid however the number of runs was chosen."""
-        T = self.game.T
+        """Limits on the true value of `estimate`, valid however the number of runs was chosen, and after rounding."""
+        T = float(self.game.T)
         if self.guarantee.regret == "tail":
-            return quantile_interval(samples[:, 0], self.delta, -T, T, level)
-        low, high = self.game.adversary.pseudo_regret_range(T) if self.guarantee.regret == "pseudo" else (-T, T)
-        return mean_interval(samples, float(low), float(high), level)
+            lower, upper = quantile_interval(samples[:, 0], self.delta, -T, T, level)
+        else:
+            ends = (
+                self.game.adversary.pseudo_regret_range(self.game.T) if self.guarantee.regret == "pseudo" else (-T, T)
+            )
+            lower, upper = mean_interval(samples, float(min(ends)), float(max(ends)), level)
+        return max(lower - self.rounding, -T), min(upper + self.rounding, T)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,9 +13,11 @@ from sims.adversaries.base import Adversary
 from sims.adversaries.pacer import Pacer
 from sims.adversaries.phases import Bernoulli, Phases, StochasticallyConstrained, VarianceTrap
 from sims.adversaries.traps import AdaptiveTrap
-from sims.batches import play_runs, worker_count
+from sims.batches import play_runs, work_of, worker_count
 from sims.checks.measures import Measure, as_checkable, why_not_covered
 from sims.checks.worst_case import WorstCaseAdversary
+from sims.engine.executors import thread_count
+from sims.games import Game
 from sims.progress import Progress
 from theory.algorithms.base import Algorithm
 from theory.balls import approximate
@@ -97,14 +100,14 @@ def _families(guarantee: Guarantee) -> Iterator[Family]:
         yield Family(lambda error, patience: AdaptiveTrap(N, _number(gap(error)), _number(patience)), starts, 0.1)
 
 
-def _hardness(measure: Measure, played: range, workers: int) -> float:
+def _hardness(measure: Measure, played: range, workers: int, executor: Executor | None) -> float:
     """The regret on some runs, with as little noise as can be had. It only ranks adversaries."""
     game = measure.game
     if measure.guarantee.regret != "pseudo" or game.adversary.oblivious or not game.kernels[0].unbiased:
-        return measure.estimate(measure.sample(played, workers), RAREST_TAIL)
+        return measure.estimate(measure.sample(played, workers, executor), RAREST_TAIL)
     # An adaptive adversary's losses follow the errors of the estimates, so the regret to an arm's estimate varies
     # far less than the regret to the arm. An estimate can miss rare huge values, so it may only refine the score.
-    batches = [found for _, found in play_runs(game, played, workers)]
+    batches = [found for _, found in play_runs(game, played, workers, executor)]
     regrets = np.concatenate([found.paid[:, None] - found.totals for found in batches])
     best = regrets.mean(axis=0).argmax()
     steady = np.concatenate([found.paid - found.estimates[:, best] for found in batches]).mean()
@@ -133,32 +136,46 @@ def _explore(family: Family, evaluations: int, score: Callable[[Adversary], floa
     )
 
 
-def hardest(guarantee: Guarantee, seed: Parameter = 0, workers: Parameter | None = None) -> Adversary:
+def _budget(guarantee: Guarantee, game: Game) -> tuple[int, int, int]:
+    """How many adversaries to score, on how many runs each, and the runs for each finalist."""
+    affordable = NANOSECONDS / game.nanoseconds_per_run
+    fewest_runs = RUNS[0] * (8 if guarantee.regret == "tail" else 1)
+    evaluations = int(np.clip(affordable / 128, *EVALUATIONS))
+    runs = int(np.clip(affordable / evaluations, fewest_runs, RUNS[1]))
+    return evaluations, runs, runs * max(evaluations // 32, 2)
+
+
+def search_work(guarantee: Guarantee, game: Game, threads: int) -> float:
+    """Roughly the nanoseconds that a search takes, among games like this one."""
+    evaluations, runs, final_runs = _budget(guarantee, game)
+    return evaluations * work_of(game, runs, threads) + FINALISTS * work_of(game, final_runs, threads)
+
+
+def hardest(
+    guarantee: Guarantee, seed: Parameter = 0, workers: Parameter | None = None, executor: Executor | None = None
+) -> Adversary:
     """The adversary with the most regret, in the guarantee's own sense, among those found that it covers.
 
     Differential evolution searches gaps, loss levels, switch points and adaptive traps; with two arms the
     `worst_case` adversary competes too. A tail rarer than 1% is searched at 1%. The work is fixed, so the result
-    repeats, and its `repr` is text that makes it again.
+    repeats on any `workers` or `executor`, and its `repr` is text that makes it again.
     """
     guarantee, threads = as_checkable(guarantee), worker_count(workers)
     families = list(_families(guarantee))
     base = Measure.checked(guarantee, families[0].build(*families[0].starts[0]), seed)
-    affordable = NANOSECONDS / base.game.nanoseconds_per_run
-    fewest_runs = RUNS[0] * (8 if guarantee.regret == "tail" else 1)
-    evaluations = int(np.clip(affordable / 128, *EVALUATIONS))
-    runs = int(np.clip(affordable / evaluations, fewest_runs, RUNS[1]))
+    evaluations, runs, final_runs = _budget(guarantee, base.game)
     scores: dict[Adversary, float] = {}
 
     def measured(adversary: Adversary, played: range) -> float:
-        return _hardness(replace(base, game=replace(base.game, adversary=adversary)), played, threads)
+        return _hardness(replace(base, game=replace(base.game, adversary=adversary)), played, threads, executor)
 
     def score(adversary: Adversary) -> float:
         if adversary not in scores and not why_not_covered(guarantee, adversary):
             scores[adversary] = measured(adversary, range(FIRST_SEARCH_RUN, FIRST_SEARCH_RUN + runs))
-        progress.advance(1)
         return scores.get(adversary, -guarantee.T)
 
-    with Progress("searching", evaluations) as progress:
+    sharing = thread_count(threads, executor)
+    with Progress("searching", search_work(guarantee, base.game, sharing), sharing) as progress, progress.part():
         # The best of many noisy scores is lucky, so each family's leaders play again, on more and fresh runs.
         finalists: list[Adversary] = []
         for family in families:
@@ -169,5 +186,5 @@ def hardest(guarantee: Guarantee, seed: Parameter = 0, workers: Parameter | None
         if solvable and guarantee.N == 2 and guarantee.T <= LONGEST_SOLVED_GAME:
             solved = WorstCaseAdversary(guarantee.algorithm, guarantee.T)
             finalists += [] if why_not_covered(guarantee, solved) else [solved]
-        final = range(2 * FIRST_SEARCH_RUN, 2 * FIRST_SEARCH_RUN + runs * max(evaluations // 32, 2))
+        final = range(2 * FIRST_SEARCH_RUN, 2 * FIRST_SEARCH_RUN + final_runs)
         return max(finalists, key=lambda adversary: measured(adversary, final))

@@ -30,7 +30,7 @@ def _rejects(values: Floats, counts: Floats, high: float, mean: float, level: fl
 
 def upper_mean_limit(samples: Floats, high: float, level: float) -> float:
     """An upper limit on the mean of independent, like values up to `high`. It ever errs with probability ≤ `level`."""
-    values, counts = np.unique(np.minimum(samples, high), return_counts=True)
+    values, counts = np.unique(samples, return_counts=True)
     below, above, weights = min(float(samples.mean()), high), high, counts.astype(float)
     for _ in range(30):
         middle = (below + above) / 2
@@ -44,8 +44,9 @@ def mean_interval(samples: Floats, low: float, high: float, level: float) -> tup
     The upper limit needs only the best column's own limit to hold; the lower one needs all of them.
     """
     columns = samples.reshape(len(samples), -1).T
-    lower = max(-upper_mean_limit(-column, -low, level / 2 / len(columns)) for column in columns)
-    return lower, max(upper_mean_limit(column, high, level / 2) for column in columns)
+    # Rounding can carry a value past either end. Both limits are of the same clipped values, so they never cross.
+    lower = max(-upper_mean_limit(-column.clip(low, high), -low, level / 2 / len(columns)) for column in columns)
+    return lower, max(upper_mean_limit(column.clip(low, high), high, level / 2) for column in columns)
 
 
 def _rejects_chance(hits: int, runs: int, chance: float, level: float) -> bool:

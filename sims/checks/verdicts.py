@@ -1,7 +1,7 @@
 """Whether measured regret is under a guarantee, with a stated probability of error."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from fractions import Fraction
@@ -12,23 +12,19 @@ import numpy as np
 from sims.adversaries.base import Adversary
 from sims.batches import worker_count
 from sims.checks import journal
+from sims.checks.effort import CLOSE_CALLS, least_work, run_limit, sample_sizes
 from sims.checks.measures import Measure, as_checkable
 from sims.checks.search import hardest
-from sims.checks.sequences import runs_to_support
-from sims.games import MOST_RUNS, seed_of
+from sims.engine.executors import thread_count
+from sims.games import seed_of
 from sims.progress import Progress
 from theory.balls import approximate
+from theory.curves import Floats
 from theory.guarantee import Guarantee
-from theory.parameters import Parameter, invalid, proportion, whole
+from theory.parameters import Parameter, invalid, proportion
 from theory.printing import Rounding, number_text
 
 Outcome = Literal["supported", "refuted", "inconclusive", "vacuous"]
-
-FIRST_RUNS = 256
-USUAL_RUNS = (4096, 200_000)
-USUAL_NANOSECONDS = 1e10
-NANOSECONDS_FOR_A_RARE_TAIL = 1e12
-MOST_SAMPLES = 10**8
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,8 +32,9 @@ class Verdict:
     """The result of a check against one adversary.
 
     `estimate` is the mean regret, or for a tail the (1 − delta) quantile. `interval` holds its true value, except
-    with probability `level`. The outcome is "supported" if the interval is under the bound, "refuted" if it is
-    above, "inconclusive" if the runs ran out first, and "vacuous" (with no runs) if the bound is at least T.
+    with probability `level`, and allows for rounding. The outcome is "supported" if the interval is under the bound,
+    "refuted" if it is above, "inconclusive" if the runs ran out first or only rounding parts the regret from the
+    bound, and "vacuous" (with no runs) if the bound is at least T.
     """
 
     guarantee: Guarantee
@@ -51,9 +48,12 @@ class Verdict:
 
     @property
     def ratio(self) -> float:
-        """estimate / bound."""
-        bound = float(self.guarantee.value.enclosure.upper)
-        return self.estimate / bound if bound else math.nan
+        """estimate / bound, or NaN where no float holds that."""
+        try:
+            ratio = self.estimate / float(self.guarantee.value.enclosure.upper)
+        except (OverflowError, ZeroDivisionError):
+            return math.nan
+        return ratio if math.isfinite(ratio) else math.nan
 
     @property
     def interval_text(self) -> str:
@@ -106,23 +106,37 @@ def outcome_of(interval: tuple[float, float], bound: Fraction | float) -> Outcom
     return "supported" if interval[1] <= bound else "refuted" if interval[0] > bound else "inconclusive"
 
 
-def _sample_sizes(measure: Measure, level: float, max_runs: Parameter | None) -> Iterator[int]:
-    """The numbers of runs at which to look. They depend on no clock, so verdicts repeat."""
-    cost = measure.game.nanoseconds_per_run
-    most, milestone = int(np.clip(USUAL_NANOSECONDS / cost, *USUAL_RUNS)), 0
-    if measure.guarantee.regret == "tail":
-        milestone = runs_to_support(measure.delta, level)
-        if milestone * cost <= NANOSECONDS_FOR_A_RARE_TAIL:
-            most = min(max(most, 2 * milestone), MOST_RUNS)
-    if max_runs is not None:
-        most = whole(max_runs, "max_runs", 1, MOST_RUNS)
-    if not measure.game.adversary.oblivious:
-        most = min(most, MOST_SAMPLES // measure.game.adversary.N)
-    size = FIRST_RUNS
-    while size < most:
-        yield size
-        size = milestone if size < milestone < 3 * size else 2 * size
-    yield most
+def judge(
+    guarantee: Guarantee,
+    adversary: Adversary | None,
+    level: float,
+    seed: int,
+    max_runs: int | None,
+    workers: int,
+    executor: Executor | None = None,
+    samples: Floats | None = None,
+) -> tuple[Verdict, Floats | None]:
+    """`check` for checked arguments, with the samples of every run so far.
+
+    `samples` are those of the same game's first runs. They are not played again, and the verdict is the same.
+    """
+    measure = None if adversary is None else Measure.checked(guarantee, adversary, seed)
+    if guarantee.vacuous:
+        return Verdict(guarantee, adversary, "vacuous", math.nan, (-guarantee.T, guarantee.T), 0, level, seed), None
+    if measure is None:
+        adversary = hardest(guarantee, seed, workers, executor)
+        measure = Measure.checked(guarantee, adversary, seed)
+    for runs in sample_sizes(guarantee, measure.game, level, max_runs):
+        if samples is None:
+            samples = measure.sample(range(runs), workers, executor)
+        elif len(samples) < runs:
+            samples = np.concatenate([samples, measure.sample(range(len(samples), runs), workers, executor)])
+        looked_at = samples[:runs]
+        lower, upper = interval = measure.interval(looked_at, level)
+        outcome = outcome_of(interval, guarantee.value.enclosure.upper)
+        if outcome != "inconclusive" or upper - lower <= 3 * measure.rounding:  # more runs do not lessen rounding
+            break
+    return Verdict(guarantee, adversary, outcome, measure.estimate(looked_at), interval, runs, level, seed), samples
 
 
 def check(
@@ -140,34 +154,31 @@ def check(
     "supported" or "refuted" is wrong with probability at most `level`. Support is for this adversary alone.
     An adversary that the guarantee does not cover is a ValueError.
     """
-    guarantee, chance, threads = as_checkable(guarantee), error_level(level), worker_count(workers)
-    if guarantee.vacuous:
-        if adversary is not None:
-            Measure.checked(guarantee, adversary, seed)
-        return Verdict(guarantee, adversary, "vacuous", math.nan, (-guarantee.T, guarantee.T), 0, chance, seed_of(seed))
-    adversary = hardest(guarantee, seed, threads) if adversary is None else adversary
-    measure, batches, played = Measure.checked(guarantee, adversary, seed), [], 0
-    for size in _sample_sizes(measure, chance, max_runs):
-        batches.append(measure.sample(range(played, size), threads, executor))
-        samples, played = np.concatenate(batches), size
-        interval = measure.interval(samples, chance)
-        outcome = outcome_of(interval, guarantee.value.enclosure.upper)
-        if outcome != "inconclusive":
-            break
-    return Verdict(
-        guarantee, adversary, outcome, measure.estimate(samples), interval, played, chance, measure.game.seed
-    )
+    return check_all([(guarantee, adversary)], level, seed=seed, max_runs=max_runs, workers=workers, executor=executor)[
+        0
+    ]
 
 
 def check_all(
-    cases: Iterable[tuple[Guarantee, Adversary | None]], level: Parameter = 1e-3, **options: Any
+    cases: Iterable[tuple[Guarantee, Adversary | None]],
+    level: Parameter = 1e-3,
+    *,
+    seed: Parameter = 0,
+    max_runs: Parameter | None = None,
+    workers: Parameter | None = None,
+    executor: Executor | None = None,
 ) -> list[Verdict]:
     """Check (guarantee, adversary) pairs that share `level`, the probability that any verdict is wrong."""
-    pairs, verdicts = list(cases), []
-    with Progress("checking", len(pairs)) as progress:
-        for guarantee, adversary in pairs:
-            verdicts.append(check(guarantee, adversary, error_level(level) / len(pairs), **options))
-            progress.advance(1)
+    chance, stream, most, threads = error_level(level), seed_of(seed), run_limit(max_runs), worker_count(workers)
+    sharing, verdicts = thread_count(threads, executor), []
+    with Progress("checking", threads=sharing, caveat=CLOSE_CALLS) as progress:
+        pairs = [(as_checkable(guarantee), adversary) for guarantee, adversary in cases]
+        share = chance / max(len(pairs), 1)
+        works = [least_work(*pair, share, most, sharing) for pair in pairs]
+        progress.total = sum(works)
+        for pair, work in zip(pairs, works, strict=True):
+            with progress.part(work):
+                verdicts.append(judge(*pair, share, stream, most, threads, executor)[0])
     return verdicts
 
 

@@ -1,12 +1,14 @@
 """The options of commands that play games."""
 
 import contextlib
+import logging
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from sims.progress import Progress
 from theory.cli.common import options
 
 if TYPE_CHECKING:
@@ -75,5 +77,9 @@ def cluster(address: str | None) -> Iterator[Executor | None]:
         import distributed
     except ImportError:
         raise ValueError("--scheduler needs Dask: install regretcheck with its dask extra") from None
-    with distributed.Client(address, timeout=10, set_as_default=False) as client:
-        yield client.get_executor(pure=False)
+    with contextlib.ExitStack() as stack:
+        logging.disable(logging.CRITICAL)  # Dask logs a lost scheduler with tracebacks; our error says it in a line
+        stack.callback(logging.disable, logging.NOTSET)
+        with Progress("connecting"):
+            client = stack.enter_context(distributed.Client(address, timeout=10, set_as_default=False))
+        yield client.get_executor()

@@ -20,7 +20,7 @@ _OUTCOMES = ("supported", "refuted", "inconclusive", "vacuous", "skipped")
 
 def _is_our_table(text: str) -> bool:
     """It has our columns and no other, and we write a note only on a skipped cell."""
-    from sims.sweeps.running import COLUMNS
+    from sims.sweeps.results import COLUMNS
 
     rows = csv_records(text)
     return (

@@ -9,7 +9,7 @@ from sympy import Expr
 
 from sims.figures.canvas import axes, literal, logarithmic_x, next_style, with_legend
 from sims.names import read_adversary
-from sims.sweeps.running import Sweep
+from sims.sweeps.results import Sweep
 from theory.catalogue import read_algorithm
 from theory.frozen import Frozen, argument_text
 from theory.parameters import invalid
@@ -76,14 +76,14 @@ def plot_sweep(sweep: Sweep, x: str = "T", ax: "Axes | None" = None) -> "Axes":
     such as "eta", "shape" or "gap". Cells that were skipped, or not played for a vacuous bound, are left out.
     """
     if not isinstance(sweep, Sweep):
-        raise invalid("sweep", sweep, "the result of sims.sweep")
+        raise invalid("sweep", sweep, "the result of sims.sweep or sims.read_sweep")
     series, is_numeric = _series(sweep, x), x not in ("algorithm", "adversary")
     ax = axes(ax, x, "regret")
     for name, points in series.items():
         values, rows = zip(*(sorted(points, key=lambda point: point[0]) if is_numeric else points), strict=True)
         places = list(values if is_numeric else map(literal, values))
         estimate, lower, upper, bound = (
-            np.array([row[key] for row in rows]) for key in ("estimate", "lower", "upper", "bound")
+            np.array([row[key] for row in rows], dtype=float) for key in ("estimate", "lower", "upper", "bound")
         )
         style = next_style(ax)
         ax.plot(places, estimate, **style, label=literal(name))

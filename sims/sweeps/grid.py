@@ -13,10 +13,12 @@ import numpy as np
 
 import theory
 from sims.adversaries.base import MOST_ARMS, Adversary, as_adversary
+from sims.checks.effort import run_limit
 from sims.checks.measures import Measure, as_checkable
 from sims.checks.verdicts import error_level
-from sims.games import MOST_ROUNDS, MOST_RUNS, seed_of
+from sims.games import MOST_ROUNDS, seed_of
 from sims.names import read_adversary
+from sims.progress import Progress
 from theory.calls import MOST_CALL_CHARACTERS
 from theory.catalogue import read_algorithm
 from theory.derivation import REGRETS, Game, NotApplicableError
@@ -57,9 +59,10 @@ class Cell(NamedTuple):
 
 
 class Grid(NamedTuple):
-    """The cells, and the options of each one's check. Their level is a share of the whole grid's."""
+    """The cells, the whole grid's level, and the options of each cell's check, whose level is a share of it."""
 
     cells: list[Cell]
+    level: float
     options: dict[str, Any]
 
 
@@ -114,7 +117,7 @@ def _cell(
     return Cell(algorithm, adversary, arms, rounds, delta, guarantee)
 
 
-def _cells(settings: Mapping[str, Any], folder: Path) -> Iterator[Cell]:
+def _cells(settings: Mapping[str, Any], folder: Path) -> list[Cell]:
     algorithms = [read_algorithm(a) if isinstance(a, str) else a for a in _axis(settings, "algorithms")]
     arms = [None if N is None else whole(N, "N", 2, MOST_ARMS) for N in _axis(settings, "N")]
     rounds = [None if T is None else whole(T, "T", 1, MOST_ROUNDS) for T in _axis(settings, "T")]
@@ -123,9 +126,13 @@ def _cells(settings: Mapping[str, Any], folder: Path) -> Iterator[Cell]:
     size = len(algorithms) * len(given) * len(arms) * len(rounds) * len(deltas)
     if size > MOST_CELLS:
         raise invalid("the number of cells", size, f"at most {MOST_CELLS:,}")
-    opponents = [(_adversary(adversary, N, folder), N) for adversary in given for N in arms]
-    for algorithm, (adversary, N), T, delta in itertools.product(algorithms, opponents, rounds, deltas):
-        yield _cell(settings, algorithm, adversary, N, T, delta)
+    cells = []
+    with Progress("deriving bounds", size) as progress:
+        opponents = [(_adversary(adversary, N, folder), N) for adversary in given for N in arms]
+        for algorithm, (adversary, N), T, delta in itertools.product(algorithms, opponents, rounds, deltas):
+            cells.append(_cell(settings, algorithm, adversary, N, T, delta))
+            progress.advance(1)
+    return cells
 
 
 def _checked(given: Mapping[str, Any], folder: Path) -> Grid:
@@ -139,13 +146,12 @@ def _checked(given: Mapping[str, Any], folder: Path) -> Grid:
         raise ValueError("a claim takes the place of a theorem, so theorem and best_loss cannot go with it")
     if settings["regret"] is not None:
         choice(settings["regret"], "regret", REGRETS)
-    level, seed, most = error_level(settings["level"]), seed_of(settings["seed"]), settings["max_runs"]
-    most = None if most is None else whole(most, "max_runs", 1, MOST_RUNS)
-    cells = list(_cells(settings, folder))
+    level, seed, most = error_level(settings["level"]), seed_of(settings["seed"]), run_limit(settings["max_runs"])
+    cells = _cells(settings, folder)
     playable = sum(cell.guarantee is not None for cell in cells)
     if not playable:
         raise ValueError(f"no cell can be checked; for the first, {cells[0].note}")
-    return Grid(cells, {"level": level / playable, "seed": seed, "max_runs": most})
+    return Grid(cells, level, {"level": level / playable, "seed": seed, "max_runs": most})
 
 
 @contextlib.contextmanager

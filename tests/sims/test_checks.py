@@ -22,22 +22,19 @@ def searched(algorithm, N):
     return theorem, adversary, sims.simulate(algorithm, adversary, 2000, runs=20_000, seed=1).pseudo_regret
 
 
-@pytest.mark.parametrize("algorithm", [Exp3(), FTRL(Tsallis(0.5))], ids=repr)
-def test_the_search_on_two_and_on_ten_arms(algorithm):
+@pytest.mark.parametrize(("algorithm", "reached"), [(Exp3(), 0.75), (FTRL(Tsallis(0.5)), 0.735)], ids=repr)
+def test_the_search_on_two_and_on_ten_arms(algorithm, reached):
+    """No adversary is known that takes Tsallis 1/2 to 0.75 of its bound on ten arms. The search reaches 0.741."""
+    theorem, _, regret = searched(algorithm, 10)
+    assert regret >= reached * float(theorem)
     assert searched(algorithm, 2)[2] >= 0.95 * sims.worst_case(algorithm, 2000).regret
     plain_gap = sims.simulate(algorithm, sims.Bernoulli([0.7] + [1] * 9), 2000, runs=4000).pseudo_regret
     assert searched(algorithm, 10)[2] > plain_gap
     for N in (2, 10):
-        theorem, adversary, regret = searched(algorithm, N)
+        theorem, adversary, _ = searched(algorithm, N)
         assert read_adversary(repr(adversary)) == adversary
         assert sims.check(theorem, adversary).outcome == "supported"
         assert sims.check(conjecture(algorithm, 0.55 * theorem.expr, N, 2000), adversary).outcome == "refuted"
-        if (algorithm, N) == (Exp3(), 10):
-            assert regret >= 0.75 * float(theorem)
-        elif N == 10 and regret < 0.75 * float(theorem):
-            pytest.xfail(
-                f"no adversary is known that takes Tsallis 1/2 to 0.75 of its bound here: {regret / float(theorem):.3f}"
-            )
 
 
 def test_the_adaptive_trap_separates_expected_from_pseudo_regret():

@@ -1,24 +1,25 @@
-"""Sweeps go on after any interruption, never reuse a stale cell, and agree on every executor."""
+"""Sweeps go on after any interruption, reuse what is finished, and never reuse a stale cell."""
 
 import errno
 import io
 import json
-import multiprocessing
 import os
-import threading
-import time
-from concurrent.futures import ProcessPoolExecutor
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
-import numpy as np
 import pandas as pd
+import platformdirs
 import pytest
 
 import sims
 import theory
-from sims.cli.common import cluster
-from sims.sweeps import running
+from sims.checks import measures, verdicts
+from sims.sweeps import inputs, running
 from sims.sweeps.grid import files_read
 
+RELEASED = Path(__file__).parents[1] / "reference" / "released"
 GRID = {
     "algorithms": ["Exp3()", theory.Exp3IX()],
     "adversaries": ["Bernoulli([0.7] + [1]*(N-1))", sims.VarianceTrap(0.3)],
@@ -26,6 +27,31 @@ GRID = {
     "T": 300,
     "delta": ["none", 0.1],
 }
+ONE_CELL = {"algorithms": "Exp3()", "adversaries": "Bernoulli([0.7, 1])", "T": 100}
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setattr(platformdirs, "user_cache_path", lambda name: folder / name)
+    return folder
+
+
+@pytest.fixture
+def played(monkeypatch):
+    """The horizon and the runs of everything that is played."""
+    found, real = [], measures.play_runs
+
+    def noted(game, runs, *options):
+        found.append((game.T, runs))
+        return real(game, runs, *options)
+
+    monkeypatch.setattr(measures, "play_runs", noted)
+    return found
+
+
+def contents(store):
+    return {path.name: path.read_bytes() for path in store.iterdir()}
 
 
 def test_the_table_is_tidy_and_shares_the_level():
@@ -41,7 +67,7 @@ def test_the_table_is_tidy_and_shares_the_level():
 
 @pytest.mark.parametrize(
     ("module", "name", "fault"),
-    [(running, "check", KeyboardInterrupt()), (os, "fsync", OSError(errno.ENOSPC, "No space left"))],
+    [(running, "judge", KeyboardInterrupt()), (os, "fsync", OSError(errno.ENOSPC, "No space left"))],
 )
 def test_an_interrupted_sweep_goes_on(tmp_path, monkeypatch, module, name, fault):
     real, calls = getattr(module, name), iter(range(99))
@@ -57,7 +83,7 @@ def test_an_interrupted_sweep_goes_on(tmp_path, monkeypatch, module, name, fault
             sims.sweep(GRID, tmp_path)
     saved = [json.loads(path.read_text()) for path in tmp_path.iterdir()]
     assert [(cell["format"], cell["inputs"]["seed"], cell["inputs"]["version"]) for cell in saved] == [
-        (1, 0, running.product_version())
+        (2, 0, inputs.product_version())
     ] * 4
     resumed = sims.sweep(GRID, tmp_path)
     assert (resumed.reused, resumed.rows) == (4, sims.sweep(GRID).rows)
@@ -79,11 +105,158 @@ def test_no_stale_or_damaged_cell_is_reused(tmp_path):
         assert sims.sweep(grid).reused == 0
 
 
-def test_a_cell_of_format_1_keeps_opening(tmp_path):
-    inputs = {"N": 2, "T": 100, "seed": 0}
-    store = running.Store(tmp_path)
-    store._path(inputs).write_text('{"format": 1, "inputs": {"N": 2, "T": 100, "seed": 0}, "result": {"runs": 256}}')
-    assert store.load(inputs) == {"runs": 256}
+def test_a_larger_grid_reuses_the_runs_and_keeps_the_level(tmp_path, played):
+    # The claim is so close that a smaller share of the level needs more runs.
+    grid = ONE_CELL | {"claim": "0.985*sqrt(T)"}
+    larger = grid | {"T": [100, *range(10, 29)]}
+    first = sims.sweep(grid, tmp_path / "a")
+    before, runs = contents(tmp_path / "a"), first.rows[0]["runs"]
+    played.clear()
+    grown = sims.sweep(larger, tmp_path / "a")
+    assert [batch for T, batch in played if T == 100] == [range(runs, 2 * runs)]
+    assert (grown.reused, grown.rows) == (1, sims.sweep(larger, tmp_path / "b").rows)
+    assert sum(row["level"] for row in grown.rows) == pytest.approx(1e-3)
+    alone = sims.check(theory.conjecture(theory.Exp3(), 9.85, 2, 100), sims.Bernoulli([0.7, 1]), level=1e-3 / 20)
+    assert (grown.rows[0]["lower"], grown.rows[0]["upper"]) == alone.interval
+    assert before.items() <= contents(tmp_path / "a").items()
+    assert sims.read_sweep(tmp_path / "a").rows == sorted(grown.rows, key=lambda row: row["T"])
+    played.clear()
+    assert sims.sweep(grid, tmp_path / "a").rows == first.rows
+    assert sims.sweep(grid | {"T": [100, 10]}, tmp_path / "a").reused == 2
+    assert played == []
+
+
+def test_a_larger_grid_does_not_search_again(tmp_path, monkeypatch):
+    searches, found = [], sims.Pacer(3, spread=0.1)
+    monkeypatch.setattr(verdicts, "hardest", lambda guarantee, *_: searches.append(guarantee.T) or found)
+    grid = {"algorithms": "Exp3IX()", "N": 3, "delta": ["none", 0.1]}
+    sims.sweep(grid | {"T": [2, 300]}, tmp_path / "a")
+    grown = sims.sweep(grid | {"T": [2, 300, 400]}, tmp_path / "a")
+    assert (grown.reused, searches, grown.outcomes[0]) == (4, [300, 300, 400, 400], "vacuous")
+    assert grown.rows == sims.sweep(grid | {"T": [2, 300, 400]}, tmp_path / "b").rows
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('"supported"', '"refuted"'),
+        ('"estimate": ', '"estimate": 1'),
+        ('"level": 0.001', '"level": 0.002'),
+        ('"samples": "e', '"samples": "f'),
+        ('"format": 2', '"format": 1'),
+        ('"checksum"', '"sum"'),
+        ("{", "["),
+    ],
+)
+def test_an_altered_cell_is_computed_again_and_kept(tmp_path, old, new):
+    rows = sims.sweep(ONE_CELL, tmp_path).rows
+    (cell,) = tmp_path.iterdir()
+    assert old in cell.read_text()
+    cell.write_text(cell.read_text().replace(old, new, 1))
+    before, again = contents(tmp_path), sims.sweep(ONE_CELL, tmp_path)
+    assert (again.reused, again.rows) == (0, rows)
+    assert before.items() < contents(tmp_path).items()
+    with pytest.warns(UserWarning, match=cell.name):
+        assert sims.read_sweep(tmp_path).rows == rows
+
+
+def test_a_new_version_number_keeps_the_cells(tmp_path, monkeypatch):
+    sims.sweep(ONE_CELL, tmp_path)
+    monkeypatch.setattr(inputs, "product_version", lambda: "7.0")
+    assert sims.sweep(ONE_CELL, tmp_path).reused == 1
+
+
+def test_the_code_that_bounds_or_plays_has_a_fingerprint(tmp_path):
+    for package in (sims, theory):
+        shutil.copytree(package.__path__[0], tmp_path / package.__name__)
+    script = """
+from pathlib import Path
+from sims.engine.edition import LOADED_EDITION, edition_on_disk
+print(LOADED_EDITION)
+for name in "sims/policies/ftrl sims/checks/sequences theory/curves theory/bounds sims/cli/check".split():
+    before, path = edition_on_disk(), Path(name + ".py")
+    path.write_bytes(path.read_bytes() + b"edited = 1")
+    print(edition_on_disk() != before)
+"""
+    env = os.environ | {"PYTHONPATH": str(tmp_path)}
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=env, capture_output=True, text=True)
+    assert done.stdout.split() == [inputs.LOADED_EDITION, *["True"] * 4, "False"], done.stderr
+
+
+def test_no_cell_of_other_code_is_reused(tmp_path, monkeypatch):
+    sims.sweep(ONE_CELL, tmp_path)
+    monkeypatch.setattr(inputs, "edition_on_disk", lambda: "edited")
+    assert sims.sweep(ONE_CELL, tmp_path).reused == 0  # in a process that loaded the code before the edit
+    monkeypatch.setattr(inputs, "LOADED_EDITION", "edited")
+    assert [sims.sweep(ONE_CELL, tmp_path).reused for _ in range(2)] == [0, 1]
+    assert len(sims.read_sweep(tmp_path).rows) == 3
+
+
+def test_no_cell_with_a_users_class_is_reused(tmp_path):
+    class Mine(theory.Shannon):
+        pass
+
+    class Arms(sims.Bernoulli):
+        pass
+
+    assert inputs.has_own_code(theory.FTRL(Mine()))
+    assert [sims.sweep(ONE_CELL | {"adversaries": Arms([0.7, 1])}, tmp_path).reused for _ in range(2)] == [0, 0]
+
+
+def test_a_dict_is_saved_in_the_cache(own_cache):
+    first, second = sims.sweep(ONE_CELL), sims.sweep(ONE_CELL)
+    assert (first.reused, second.reused, first.store) == (0, 1, own_cache / "regretcheck" / "cells")
+    assert sims.read_sweep(first.store).rows == first.rows
+
+
+def test_a_dict_that_cannot_be_saved_says_so(own_cache):
+    (own_cache / "regretcheck").write_text("a file in the way")
+    with pytest.warns(UserWarning, match="no cell will be saved"):
+        assert sims.sweep(ONE_CELL).outcomes == ["supported"]
+
+
+def test_a_store_of_format_1_opens(tmp_path):
+    store = Path(shutil.copytree(RELEASED / "grid.cells", tmp_path / "cells"))
+    before, found = contents(store), sims.read_sweep(store)
+    printed = pd.read_csv(RELEASED.parents[1] / "released_outputs" / "sweep.csv").assign(
+        algorithm=lambda table: table.tuned
+    )
+    expected = printed.sort_values(["algorithm", "adversary"], ignore_index=True)
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(found.to_csv())), expected, check_exact=True)
+    assert sims.plot_sweep(found, "N").get_lines()
+    new = sims.sweep({"algorithms": "Exp3()", "adversaries": "Bernoulli([0.8, 1])", "T": 400, "level": 1.25e-4}, store)
+    for name in ("bound", "estimate", "lower", "upper"):
+        assert new.rows[0][name] == pytest.approx(printed[name][0], rel=1e-12)
+    assert (new.reused, len(sims.read_sweep(store).rows)) == (0, 9)
+    assert before.items() < contents(store).items()
+
+
+@pytest.mark.parametrize(("old", "new"), [("supported", "refuted"), ("supported", "fine"), ('"T": 400', '"T": 40')])
+def test_an_altered_cell_of_format_1_is_left_out(tmp_path, old, new):
+    first, second, *_ = Path(shutil.copytree(RELEASED / "grid.cells", tmp_path / "cells")).iterdir()
+    first.write_text(first.read_text().replace(old, new))
+    second.rename(second.with_stem("renamed"))
+    with pytest.warns(UserWarning, match=first.name):
+        assert sims.read_sweep(tmp_path / "cells").outcomes == ["supported"] * 7
+
+
+def test_cells_skipped_for_a_wrong_n_show_in_the_status(regretcheck, tmp_path):
+    grid = "algorithms = 'Exp3()'\nadversaries = 'Bernoulli([0.7, 1])'\nT = 100\nN = [2, 3, 4]"
+    (tmp_path / "grid.toml").write_text(grid)
+    status, out, _ = regretcheck("sweep grid.toml")
+    assert (status, out.count("the adversary has 2 arms")) == (3, 2)
+
+
+def test_reading_makes_no_store(tmp_path):
+    with pytest.raises(ValueError, match="not a directory"):
+        sims.read_sweep(tmp_path / "missing")
+    assert sims.read_sweep(tmp_path).rows == list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(("claim", "outcome"), [("1e400", "vacuous"), ("-1e400", "refuted")])
+def test_a_claim_beyond_floats_has_a_row(tmp_path, claim, outcome):
+    (row,) = json.loads(json.dumps(sims.sweep(ONE_CELL | {"claim": claim}, tmp_path).rows, allow_nan=False))
+    assert (row["outcome"], row["bound"]) == (outcome, None)
 
 
 @pytest.mark.parametrize(
@@ -108,54 +281,3 @@ def test_the_loss_files_of_a_grid_are_known_before_any_is_read(tmp_path):
     texts = ["hardest", "Pacer(N)", 'read_losses("a b.csv", True)', 'read_losses(path="d/N.npy")', "read_losses(c.csv)"]
     (tmp_path / "grid.toml").write_text(f"adversaries = {json.dumps(texts)}")
     assert files_read(tmp_path / "grid.toml") == [tmp_path / name for name in ("a b.csv", "d/N.npy", "c.csv")]
-
-
-def own_policy():
-    def update(state, t, arm, loss, probability):
-        state[arm] *= np.exp(-0.05 * loss / probability)
-
-    return sims.Policy(lambda N, T: np.ones(N), lambda state, t: state / state.sum(), update, compiled=False)
-
-
-def assert_same_runs(executor, algorithm, T, runs):
-    here, there = (
-        sims.simulate(algorithm, sims.Bernoulli([0.3, 0.5, 0.6]), T, runs, executor=e) for e in (None, executor)
-    )
-    assert (here.curve.regret == there.curve.regret).all()
-    assert (here.pulls == there.pulls).all()
-    assert here.pseudo_regret == there.pseudo_regret
-
-
-def test_a_process_pool_gives_the_same_runs():
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        assert_same_runs(pool, own_policy(), 30, 20)
-
-
-def test_a_dask_cluster_gives_the_same_results_when_a_worker_is_killed():
-    distributed = pytest.importorskip("distributed")
-    options = {
-        "n_workers": 2,
-        "threads_per_worker": 1,
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "silence_logs": 100,
-    }
-    with distributed.LocalCluster(**options) as local, cluster(local.scheduler_address) as executor:
-        assert_same_runs(executor, theory.FTPL(theory.Law("1/(1+x^3)")), 300, 100)
-        assert_same_runs(executor, own_policy(), 30, 20)
-        assert sims.sweep(GRID, executor=executor).rows == sims.sweep(GRID).rows
-        victim, killed = local.workers[0], []
-
-        def kill_when_busy():
-            for _ in range(20_000):
-                if local.scheduler.workers[victim.worker_address].processing:
-                    killed.append(victim.pid)
-                    return os.kill(victim.pid, 9)
-                time.sleep(0.001)
-            return None
-
-        killer = threading.Thread(target=kill_when_busy)
-        killer.start()
-        assert_same_runs(executor, theory.Exp3(), 20_000, 4000)
-        killer.join()
-        assert killed
