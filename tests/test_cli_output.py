@@ -80,6 +80,7 @@ def test_a_file_with_ours_pasted_into_it_is_kept(refusal, name):
         ("mine.csv", "law,mean,notes\nGumbel(),0.58,measured on Monday\n"),
         ("mine.csv", "law,mean,variance,notes\nGumbel(),0.58,1.6,\n"),
         ("mine.csv", "algorithm,N,T=1000,notes\nExp3(),2,31.5,\n"),
+        ("mine.csv", "algorithm,N,T=10,measured,notes\nExp3(),2,5.266,3.1,algorithm: Theorem 3.1\n"),
         ("mine.csv", "law,mean,notes\n"),
         ("mine.csv", released("algs.csv") + "Mine(),2,4,40,\n"),
         ("mine.json", '[{"law": "Gumbel", "mean": 0.58, "notes": []}]'),

@@ -63,3 +63,7 @@ def test_folders_of_notes_and_results_shadow_nothing(project):
     files = {"sims/run.py": "", "theory/notes.tex": ""}
     assert project(files, sys.executable, "-W", "error", "-c", "import sims, theory").returncode == 0
     assert project(files, COMMAND, "--help").returncode == 0
+
+
+def test_a_dependency_that_does_not_load_is_no_refutation(project):
+    assert project({"click.py": ""}, COMMAND, "--help").returncode == 70
