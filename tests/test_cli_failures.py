@@ -97,6 +97,12 @@ def test_json_describes_the_loss_file(regretcheck, command):
     assert "50 rounds of 2 arms" in json.loads(regretcheck(f"{command} --losses losses.csv --json")[1])["description"]
 
 
+@pytest.mark.parametrize(("claim", "status", "outcome"), [("1e400", 3, "vacuous"), ("1e-400", 1, "refuted")])
+def test_a_claim_beyond_floats(regretcheck, claim, status, outcome):
+    code, out, _ = regretcheck(f"check Exp3 --claim {claim} -T 200 --adversary 'Bernoulli([0, 1])' --json")
+    assert (code, json.loads(out)["outcome"]) == (status, outcome)
+
+
 def test_a_skipped_cell_is_status_3(regretcheck):
     Path("grid.toml").write_text("algorithms = ['Exp3()']\nadversaries = ['Bernoulli([0, 1])']\nN = [2, 3]\nT = [50]\n")
     status, _, err = regretcheck("sweep grid.toml")

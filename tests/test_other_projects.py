@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+ROOT = Path(__file__).parents[1]
 COMMAND = Path(sys.executable).with_name("regretcheck")
 OWN_FILES = ["sims.py", "theory.py", "sims/__init__.py", "theory/__init__.py"]
 
@@ -20,7 +21,7 @@ def project(tmp_path):
         for name, text in files.items():
             (tmp_path / name).parent.mkdir(exist_ok=True)
             (tmp_path / name).write_text(text)
-        path = os.pathsep.join([str(tmp_path), str(Path(__file__).parents[1])])
+        path = os.pathsep.join(map(str, [tmp_path, ROOT, ROOT / "sims" / "entry_points"]))
         return subprocess.run(
             program, cwd=tmp_path, env=os.environ | {"PYTHONPATH": path}, capture_output=True, text=True
         )
