@@ -24,7 +24,7 @@ def searched(algorithm, N):
 
 @pytest.mark.parametrize(("algorithm", "reached"), [(Exp3(), 0.75), (FTRL(Tsallis(0.5)), 0.735)], ids=repr)
 def test_the_search_on_two_and_on_ten_arms(algorithm, reached):
-    """No adversary is known that takes Tsallis 1/2 to 0.75 of its bound on ten arms. The search reaches 0.741."""
+    """On ten arms the search takes Tsallis 1/2 to 0.74 of its bound, short of 0.75. These runs measure 0.736."""
     theorem, _, regret = searched(algorithm, 10)
     assert regret >= reached * float(theorem)
     assert searched(algorithm, 2)[2] >= 0.95 * sims.worst_case(algorithm, 2000).regret
