@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike
 from sims.adversaries.base import MOST_ARMS, Adversary
 from sims.engine.compiler import kernel
 from sims.engine.players import AdversaryKernels, Opponent, opponent_rests
-from sims.loss_files.values import Scale, from_table
+from sims.loss_files.layout import to_losses
+from sims.loss_files.table import Table, checked_range, from_object
 from theory.curves import Floats
-from theory.parameters import Parameter
+from theory.parameters import Parameter, flag
 
 MOST_PRINTED_CELLS = 2000
 
@@ -55,14 +56,16 @@ class Losses(Adversary):
 
     def __init__(
         self,
-        matrix: ArrayLike,
+        matrix: ArrayLike | Table,
         rewards: bool = False,
         range: Sequence[Parameter] | None = None,
         columns: Sequence[str | int] | None = None,
     ) -> None:
-        values, description = from_table(matrix, Scale.checked(rewards, range), columns)
-        if not len(values) or not 2 <= values.shape[1] <= MOST_ARMS:
-            raise ValueError(f"matrix must have at least one round and 2 to {MOST_ARMS:,} arms, not {description}")
+        low, high = checked_range(range)
+        table = matrix if isinstance(matrix, Table) else from_object(matrix, low, high)
+        values, description = to_losses(table, columns, low, high, flag(rewards, "rewards"))
+        if values.shape[1] > MOST_ARMS:
+            raise ValueError(f"matrix must have at most {MOST_ARMS:,} arms, not {description}")
         self._keep(np.ascontiguousarray(values), None, description)
 
     def _keep(self, matrix: Floats, call: str | None, description: str) -> Self:

@@ -1,200 +1,119 @@
-"""Which rows and columns of a table are losses. A doubt that can be seen is an error, not a guess."""
+"""Which columns of a table are arms. A column is left out only if it cannot be losses, and a doubt is an error."""
 
-import itertools
 import re
-from collections import Counter
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
-SAMPLE_ROWS = 300
-LIST_THE_ARMS = "list the arms with columns= (--columns)"
+import numpy as np
 
-_NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?\s*%?")
-_FAILED_NUMBER = re.compile(
-    r"|[-+]?(nan|inf|infinity)|n/?a|<na>|null|none|true|false|[-–—?]|#[\w/]+[!?]?", re.IGNORECASE
-)
-_COUNTER_NAME = re.compile(
-    r"|unnamed: \d+|level_\d+|#|t|id|idx|no\.?|index|row|round|rounds|step|time ?step|time ?stamp|time|date"
-    r"|hour|day|year|iter|iteration|trial|episode|epoch",
-    re.IGNORECASE,
-)
-_SUMMARY_NAME = re.compile(
-    r"(grand |row |column )?(totals?|sums?|means?|averages?|avg|median|std|sd|st\.? ?dev|variance)"
-    r"([ _](loss|losses|reward|rewards|dev|deviation))?[:.]?",
-    re.IGNORECASE,
-)
+from sims.loss_files.cells import COUNTERS, DATE, MISSING, SUMMARY, TRUTHS, is_label, is_number, role_of
+from sims.loss_files.table import LIST_THE_ARMS, Columns, Table
+from theory.curves import Floats
+
+LOG = "a log of the played arm alone will not do, as regret needs every arm's loss in every round"
+ONE_RUN = "give one run, sorted from first to last. In a long table, name the losses with columns= (--columns)"
+CLOCKS, KEYS = ("round", "date", "time", "index"), ("arm", "text")
+DOUBTS = dict.fromkeys(COUNTERS, "count the rounds") | {"setting": "describe the run", "summary": "sum up the others"}
+DOUBTS |= dict.fromkeys(("arm", "outcome"), f"tell of the played arm ({LOG})")
 
 
-class Row(NamedTuple):
-    """A row that is not blank, with its line in the file."""
-
-    line: int
-    cells: Sequence[str]
-
-
-class Layout(NamedTuple):
-    """How many rows come before the losses, every column's name, and the columns that are arms."""
-
-    preamble: int
-    names: list[str]
-    arms: list[int]
-
-    def column(self, index: int) -> str:
-        """A column, for a message."""
-        return f"column {index + 1}" + (f" ({self.names[index]})" if self.names[index] else "")
-
-
-def number_in(cell: str) -> float | None:
-    """A cell's number, with a decimal point or comma, or as a percentage."""
-    text = cell.strip()
-    if not _NUMBER.fullmatch(text):
-        return None
-    value = text.replace(",", ".").replace("−", "-")
-    return float(value[:-1]) / 100 if value.endswith("%") else float(value)
+def _classify(table: Table, column: int, low: float, high: float) -> tuple[str | None, bool]:
+    """A column's role, and whether it may be losses."""
+    name, values, cells = table.names[column], table.values[:, column], table.texts.get(column, [])[:300]
+    role = "index" if column == 0 and not name and any(table.names) else role_of(name)
+    role = "arm" if name == "a" and "r" in table.names and "b" not in table.names else role  # a log's t, a, r
+    if cells and np.isnan(values).all():
+        if 2 * sum(map(is_label, cells)) > sum(not MISSING.fullmatch(cell) for cell in cells) or role == "arm":
+            return "date" if all(map(DATE.fullmatch, filter(None, cells))) else role or "text", False
+        return None, any([name, *table.texts[column]]) or (0 < column < len(table.names) - 1 and not any(table.names))
+    if role is None and column > bool(table.texts.get(0)):
+        return None, True
+    steps, whole, outside = np.diff(values), all(np.floor(values) == values), values.min() < low or values.max() > high
+    if role in COUNTERS:
+        rises = all(steps > 0) and (whole or (role != "index" and (outside or len(values) > 3)))
+        return role, not (rises or (whole and outside))
+    if role is None and whole and len(values) > 2 and (all(steps == 1) or all(steps == -1)):
+        return "index", not outside
+    return None if role == "arm" and not whole else role, True
 
 
-def _is_word(cell: str) -> bool:
-    """Whether a cell is neither a number nor what programs write in place of a missing one."""
-    return number_in(cell) is None and not _FAILED_NUMBER.fullmatch(cell.strip())
+def _pivot(table: Table, clock: int, arm: int, loss: int, losses: Floats) -> Table:
+    """The wide form of a table with a row for each round and arm. Both are sorted, as pandas sorts them."""
+    keys = [np.array(table.texts.get(column) or table.values[:, column]) for column in (clock, arm)]
+    (rounds, row), (arms, column) = (np.unique(key, return_inverse=True) for key in keys)
+    if rounds.dtype.kind == "U" and not all(re.match(r"\d{4}\W\d\d(\W\d\d|$)", name) for name in rounds):
+        raise ValueError(f"{table.column(clock)} must hold numbers, or dates like 2024-01-31, to order the rounds")
+    places, names = row * len(arms) + column, [str(name).removesuffix(".0") for name in arms]
+    found = np.append(np.sort(places), len(rounds) * len(arms))
+    if len(wrong := np.flatnonzero(found != np.arange(len(found)))):
+        at, which = divmod(min(wrong[0], found[wrong[0]]), len(arms))
+        fault = f"{'no' if found[wrong[0]] > wrong[0] else 'more than one'} loss for arm {names[which]}"
+        raise ValueError(f"round {str(rounds[at]).removesuffix('.0')} has {fault}: give one whole run; {LOG}")
+    note = f"all but {table.column(loss)}, which was pivoted by {table.column(clock)} and {table.column(arm)}"
+    return Table(names, losses[np.argsort(places)].reshape(len(rounds), -1), {}, range(1, len(rounds) + 1), note)
 
 
-def _numbers_its_columns(first: Sequence[str], rest: Sequence[Row], low: float, high: float) -> bool:
-    """Whether a row like 0,1,2 names the columns, as pandas does by default."""
-    labels = [cell.strip() for cell in first]
-    doubt = ValueError(
-        f"the first row, {','.join(labels)}, may be losses or the columns' names: "
-        "say which with header=False or header=True (--no-header or --header)"
-    )
-    dated = [_is_word(row.cells[0]) and any(map(str.isdigit, row.cells[0])) for row in rest]
-    if labels[0].isalpha() and dated and all(dated):  # a word above dates, with the arms named by numbers
-        if not _COUNTER_NAME.fullmatch(labels[0]):
-            raise doubt
-        return True
-    counted = labels[1:] if number_in(labels[0]) is None else labels
-    if counted not in ([str(k + start) for k in range(len(counted))] for start in (0, 1)) or len(counted) < 2:
-        return False
-    if labels[0] == "" or not low <= int(counted[0]) <= int(counted[-1]) <= high:
-        return True
-    if rest and not any(cell.strip().isdigit() for row in rest for cell in row.cells[-len(counted) :]):
-        raise doubt
-    return False
+def _check_rows(table: Table, roles: Sequence[str | None], clocks: list[int]) -> None:
+    """No row may be a total. Rounds must rise, and dates not fall, day or month first. Hours may start again."""
+    for column, cells in table.texts.items():
+        totals = [cell for cell in cells if cell[:2].isalpha() and re.fullmatch(SUMMARY, cell.lower().rstrip(":."))]
+        if totals := totals or (cells[-1:] if column in clocks and all(cells[:-1]) and not all(cells) else []):
+            raise ValueError(f"row {table.lines[cells.index(totals[0])]} is labelled {totals[0]!r}: remove that row")
+    clocks = [c for c in clocks if table.cell(0, c) != table.cell(len(table.values) - 1, c)]
+    if (column := min(clocks, key=lambda c: (roles[c] == "index", c), default=-1)) < 0:
+        return
+    steps, sample = np.diff(table.values[:, column]), table.texts.get(column, [])[:: len(table.values) // 5000 + 1]
+    may_restart = any(steps > 0) and (roles[column] == "index" or table.values[:, column].max() <= 366)
+    is_wrong = any(steps <= 0) if roles[column] == "round" else any(steps < 0) and not may_restart
+    if roles[column] == "date":
+        dates = [list(map(int, re.findall(r"\d+", cell))) for cell in sample if DATE.fullmatch(cell)]
+        readings = [[d[:3] if d[0] > 31 else [d[2], d[k], d[1 - k]] for d in dates] for k in (0, 1)]
+        is_wrong = all(days != sorted(days) for days in readings) or sorted(dates) == dates[::-1] != dates
+    if is_wrong:
+        raise ValueError(f"{table.column(column)} does not rise from row to row: {ONE_RUN}")
 
 
-def _preamble(rows: Sequence[Row], width: int, header: bool | None, low: float, high: float) -> tuple[int, list[str]]:
-    """The number of title and header rows, and the columns' names."""
-    wide = [row.cells for row in rows if len(row.cells) == width]
-    numeric = [
-        c for c in range(width) if 2 * sum(number_in(cells[c]) is not None for cells in wide[-9:]) > len(wide[-9:]) - 2
-    ]
-
-    def holds_words(row: Row) -> bool:
-        cells = [row.cells[c] for c in numeric if c < len(row.cells)]
-        return any(map(_is_word, cells or row.cells)) and all(number_in(cell) is None for cell in cells)
-
-    def is_title(row: Row) -> bool:
-        filled = [cell for cell in row.cells if cell.strip()]
-        return holds_words(row) or (_is_word(filled[0]) and (len(filled) == 1 or filled[0].startswith("#")))
-
-    count = len(list(itertools.takewhile(is_title, rows)))
-    # Notes such as "Seed:,7" are titles only where a header follows them.
-    notes = len(
-        list(
-            itertools.takewhile(
-                lambda row: _is_word(row.cells[0]) and len(list(filter(None, row.cells))) <= 2, rows[count:]
-            )
-        )
-    )
-    if notes and width > 2 and count + notes < len(rows) and holds_words(rows[count + notes]):
-        count += notes + 1
-    is_named = count > 0 and sum(bool(cell.strip()) for cell in rows[count - 1].cells) >= max(len(numeric) - 1, 2)
-    if count < len(rows) and not is_named and header is not False:
-        is_named = header or _numbers_its_columns(rows[count].cells, rows[count + 1 :], low, high)
-        count += is_named
-    names = [cell.strip().lstrip("#").strip() for cell in rows[count - 1].cells] if is_named else []
-    if len(names) == width + 1 and rows[count - 1].cells[0].strip() == "#":  # numpy.savetxt's header
-        names.pop(0)
-    # R leaves the column of row names out of the header.
-    if len(names) == width - 1 and count < len(rows) and rows[count].cells[-1].strip():
-        names.insert(0, "row")
-    elif names and not names[0] and any(names):
-        names[0] = "index"
-    if len(names) > width and any(names[width:]):
-        raise ValueError(f"row {rows[count - 1].line} names {len(names)} columns, but the rows below have {width}")
-    return count, (names + [""] * width)[:width]
+def _doubts(table: Table, roles: Sequence[str | None], arms: list[int]) -> Iterator[str]:
+    """Each reason to think that the columns which may be losses are not all arms."""
+    suspects = [(c, role) for c, role in enumerate(roles) if role in DOUBTS and (role == "arm" or c in arms)]
+    yield from (f"{table.column(c)} may {DOUBTS[role]} or be an arm" for c, role in suspects)
+    values, small = table.values, (table.values.min(axis=0) >= -1) & (table.values.max(axis=0) <= 1)
+    odd = [c for c in arms if table.cell(0, c).lower() in TRUTHS]
+    if np.any(values[:300, [c for c in arms if small[c]]] % 1):  # counts or times, beside fractions
+        odd += [c for c in arms if not small[c] and (not any(values[:, c] % 1) or sum(np.diff(values[:9, c]) > 0) == 8)]
+    if 0 < len(odd) < len(arms) and not np.isnan(values[:, odd]).any():
+        yield f"row {table.lines[0]}, {table.column(odd[0])} is {table.cell(0, odd[0])}, unlike the other columns"
+    if len(arms) == 2 < len(values) and roles[0] in ("date", "time") and table.cell(0, 0) == table.cell(1, 0):
+        yield f"{table.column(0)} repeats, so this may be a long table: then name its columns round, arm and loss"
+    labels = [roles[c] for c in (0, len(roles) - 1) if is_label(table.cell(0, c))]
+    if len(arms) > len(values) and labels and (labels[0] not in CLOCKS[:3] or is_number(table.names[arms[0]])):
+        yield "its rows have names and are fewer than its columns, so they may be the arms: then transpose it"
 
 
-def _counts_rounds(layout: Layout, column: int, cells: list[str], low: float, high: float) -> bool:
-    """Whether a leading column of numbers is an index and not an arm."""
-    name, values = layout.names[column], [number_in(cell) for cell in cells]
-    numbers = [value for value in values if value is not None]
-    steps = {later - earlier for earlier, later in itertools.pairwise(numbers)}
-    if name in ("index", "row") or name.lower().startswith("unnamed"):
-        return True
-    fits = all(low <= value <= high for value in numbers)
-    has_name = bool(name and _COUNTER_NAME.fullmatch(name))
-    if has_name and (not fits or (min(steps, default=1) > 0 or max(steps) < 0)):
-        return True
-    counts = len(numbers) == len(values) > 2 and steps == {1} and numbers[0] % 1 == 0
-    if fits and (counts or has_name):
-        raise ValueError(f"{layout.column(column)} may count the rounds or be an arm: {LIST_THE_ARMS}")
-    return counts
-
-
-def _chosen(names: list[str], columns: Sequence[str | int]) -> list[int]:
-    found = []
-    for column in map(str, columns):
-        if names.count(column) != 1 and not (column.isdigit() and 1 <= int(column) <= len(names)):
-            known = ", ".join(filter(None, names))
-            raise ValueError(
-                f"columns must be numbers from 1 to {len(names)}{known and ' or names among ' + known}, not {column!r}"
-            )
-        found.append(names.index(column) if names.count(column) == 1 else int(column) - 1)
-    return found
-
-
-def choose_arms(
-    layout: Layout, body: Sequence[Row], columns: Sequence[str | int] | None, low: float, high: float
-) -> Layout:
-    """The layout with its arms: the given columns, or all but those of text, the empty ones and a leading index."""
-    if columns is not None:
-        return layout._replace(arms=_chosen(layout.names, columns))
-    arms: list[int] = []
-    for column, name in enumerate(layout.names):
-        cells = [row.cells[column] for row in body if column < len(row.cells)]
-        is_text = any(map(_is_word, cells)) and all(number_in(cell) is None for cell in cells)
-        is_padding = (
-            not name and not any(cell.strip() for cell in cells) and (not arms or column == len(layout.names) - 1)
-        )
-        if (
-            is_text
-            or is_padding
-            or (not arms and len(layout.names) - column > 2 and _counts_rounds(layout, column, cells, low, high))
-        ):
-            continue
-        if _SUMMARY_NAME.fullmatch(name):
-            raise ValueError(f"{layout.column(column)} may sum up the others or be an arm: {LIST_THE_ARMS}")
-        arms.append(column)
-    return layout._replace(arms=arms)
-
-
-def find_layout(
-    rows: Sequence[Row], columns: Sequence[str | int] | None, header: bool | None, low: float, high: float
-) -> Layout:
-    """The layout that the first rows of a file show."""
-    with_numbers = [row for row in rows if any(number_in(cell) is not None for cell in row.cells)]
-    if not with_numbers:
-        raise ValueError("it holds no numbers")
-    width = Counter(len(row.cells) for row in with_numbers).most_common(1)[0][0]
-    preamble, names = _preamble(rows, width, header, low, high)
-    if preamble >= len(rows):
-        raise ValueError("it has a header and no rows of losses")
-    return choose_arms(Layout(preamble, names, []), rows[preamble:], columns, low, high)
-
-
-def check_label(layout: Layout, row: Row, column: int, holds_text: bool) -> None:
-    """A cell that is no loss must be neither a number among text, nor the label of a row of totals or means."""
-    cell = row.cells[column].strip()
-    if holds_text and number_in(cell) is not None:
-        raise ValueError(f"row {row.line}, {layout.column(column)} is a number among text: {LIST_THE_ARMS}")
-    if _SUMMARY_NAME.fullmatch(cell):
-        raise ValueError(f"row {row.line} is labelled {cell!r}, so it is no round: remove it")
+@np.errstate(invalid="ignore")  # infinite cells are looked at before they are refused
+def to_losses(table: Table, columns: Columns, low: float, high: float, rewards: bool) -> tuple[Floats, str]:
+    """The arms' losses in [0, 1], with a row for each round, and a description of what was read and left out."""
+    roles, may_be_losses = zip(*(_classify(table, c, low, high) for c in range(len(table.names))), strict=True)
+    arms = [column for column, may_be in enumerate(may_be_losses) if may_be]
+    clocks, keys = ([c for kind in kinds for c, role in enumerate(roles) if role == kind] for kinds in (CLOCKS, KEYS))
+    plain, outcomes = ([c for c in arms if roles[c] == role] for role in (None, "outcome"))
+    given = columns if isinstance(columns, list | tuple) else ()  # a single one names the losses of a long table
+    losses = table.find(columns) if len(given) == 1 else (outcomes or plain) if len(plain) < 2 else []
+    if keys and clocks and len(losses) == 1 and (len(given) < 2 or table.names[losses[0]] not in given):
+        wide = _pivot(table, clocks[0], keys[0], losses[0], table.take(losses, low, high)[:, 0])
+        return to_losses(wide, None if len(given) == 1 else columns, low, high, rewards)
+    arms = arms if columns is None else table.find(columns)
+    _check_rows(table, roles, [c for c in clocks if c not in arms])
+    if len(arms) < 2 or ("arm" in roles and outcomes and len(plain) < 2):
+        raise ValueError(f"there must be at least two columns of losses; {LOG}")
+    if columns is None and (doubt := next(_doubts(table, roles, arms), None)):
+        raise ValueError(f"{doubt}. If each arm has a column, {LIST_THE_ARMS}")
+    values, names = table.take(arms, low, high), [table.names[column] for column in arms]
+    if not rewards and ("reward" in table.note.lower() or (not columns and all("reward" in s.lower() for s in names))):
+        raise ValueError("its names say that it holds rewards: give rewards=True (--rewards), or rename them")
+    text = f" ({', '.join(names[:12])}{', ...' if names[12:] else ''})" if all(names) else ""
+    text += f", as {'rewards' if rewards else 'losses'} in [{low:g}, {high:g}]"
+    if rewards or (low, high) != (0, 1):
+        np.abs(np.subtract(values, high if rewards else low, out=values), out=values)
+        values, text = np.divide(values, high - low, out=values), f"{text}, mapped to losses in [0, 1]"
+    left = ", ".join(filter(None, [*map(table.column, sorted({*range(len(table.names))} - {*arms})), table.note]))
+    return values, f"{len(values)} rounds of {len(arms)} arms{text}" + (f"; not losses: {left}" if left else "")

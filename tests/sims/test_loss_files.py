@@ -1,12 +1,18 @@
 """A loss matrix as people save it gives the clean result, or a message that names the place."""
 
+import io
+import os
 import pickle
+import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
 import sims
+from sims.cli import group
 from sims.names import read_adversary
 
 CLEAN = [[0.1, 0.25, 1], [0, 0.5, 0.75], [0.3, 0.125, 0.9], [0.6, 0.7, 0]]
@@ -29,7 +35,18 @@ SAVED = {
     "tabs": BODY.replace(",", "\t"),
     "aligned spaces": "# a b c\n" + "".join(f"  {row.replace(',', '   ')} \n" for row in BODY.split()),
     "spaces after commas": "a, b, c\n" + BODY.replace(",", ", "),
-    "empty rows": "\n" + BODY.replace("\n", "\n\n,,\n"),
+    "blank lines": "\n" + BODY.replace("\n", "\r\r\n"),
+    "empty rows around the rounds": ",,\na,b,c\n,,\n" + BODY + ",,\n,,\n",
+    "names with numbers in them": "eta=0.1,p[1],5mg\n" + BODY,
+    "two rows of names": ",loss,loss,loss\n,a,b,c\nround,,,\n" + prefixed(0, 1, 2, 3),
+    "numbered in a spreadsheet": "#,a,b,c\n" + prefixed(1, 2, 3, 4),
+    "prose from savetxt": "# losses of seven\n" + BODY.replace(",", " "),
+    "steps within episodes": "episode,step,a,b,c\n" + prefixed("1,1", "1,2", "2,1", "2,2"),
+    "hours that start again": "hour,a,b,c\n" + prefixed(22, 23, 0, 1),
+    "day first": "date,a,b,c\n" + prefixed("30/01/2024", "31/01/2024", "01/02/2024", "02/02/2024"),
+    "month first": "date,a,b,c\n" + prefixed("1/30/24", "1/31/24", "2/1/24", "2/2/24"),
+    "time stamps": "timestamp,a,b,c\n" + prefixed(*(1.7e9 + k / 2 for k in range(4))),
+    "sparse notes": "note,a,b,c\n" + prefixed("NA", "restarted", "NA", "NA"),
     "trailing delimiters": "a,b,c,\n" + BODY.replace("\n", ",\n"),
     "title": "Losses of run 7\n\na,b,c\n" + BODY,
     "padded title and notes": "Losses 2024,,\nSeed:,7,\n,,\na,b,c\n" + BODY,
@@ -81,6 +98,24 @@ def test_saved_forms_give_the_clean_matrix(tmp_path, name):
         ("a,b,mean\n0.1,0.3,0.2\n0.3,0.5,0.4\n", "may sum up the others"),
         ("a,b,c\n0.1,0.2,True\n0.3,0.4,False\n", "row 2, column 3"),
         ("x,0.1,0.2\n" * 400 + "0.5,0.1,0.2\n", "row 401, column 1 is a number among text"),
+        ("day,a,b\nmon,0.1,0.2\ntue,0.3,0.4\n,0.2,0.3\n", "row 4 is labelled ''"),
+        ("date,a,b\n2024-01-01,,\n2024-01-02,0.1,0.2\n", r"row 2, column 2 \(a\) is empty"),
+        ("a,b\ntimeout,timeout\n0.1,0.2\n", "row 2, column 1 .a. is 'timeout'"),
+        ("round,a,b,c\n" + prefixed(1, 2, 1, 2), "does not rise"),
+        ("round,a,b,c\n" + prefixed(0, 2, 1, 3), "does not rise"),
+        ("ts,a,b,c\n" + prefixed(1700000000, 1700000120, 1700000060, 1700000180), "does not rise"),
+        ("date,a,b,c\n" + prefixed("02.02.2024", "01.02.2024", "31.01.2024", "30.01.2024"), "does not rise"),
+        ("date,a,b,c\n" + prefixed(*(f"2024-01-01T0{k}:00" for k in (4, 3, 2, 1))), "does not rise"),
+        (prefixed(3, 2, 1, 0), "does not rise"),
+        ("round,1,2,3\na,0.1,0.2,0.3\nb,0.4,0.5,0.6\n", "transpose it"),
+        ("round,arm,loss\n1,a,0.1\n1,b,0.2\n2,a,0.3\n", "round 2 has no loss for arm b"),
+        ("round,arm,loss\n1,a,0.1\n1,b,0.2\n2,a,0.3\n2,a,0.3\n", "round 2 has more than one loss for arm a"),
+        ("round,arm,loss\n1,a,0.1\n1,b,\n2,a,0.3\n2,b,0.3\n", r"row 3, column 3 \(loss\) is empty"),
+        ("round,arm,loss\n1,a,0.1\n1,mean,0.2\n2,a,0.3\n2,mean,0.3\n", "may sum up"),
+        ("date,arm,loss\n2/1/24,a,0.1\n2/1/24,b,0.2\n10/1/24,a,0.3\n10/1/24,b,0.3\n", "dates like 2024-01-31"),
+        ("date,k,x\n2024-01-01,0,0.1\n2024-01-01,1,0.2\n2024-01-02,0,0.3\n2024-01-02,1,0.4\n", "a long table"),
+        ("seed,a,b\n-,ms,ms\n0,0.1,0.2\n", "seed. may describe the run"),
+        ("reward_a,reward_b\n0.1,0.2\n", "rewards=True"),
         ("0.1\n0.2\n", "at least two columns"),
         ("a,b\n", "no numbers"),
         ("", "no numbers"),
@@ -136,3 +171,188 @@ def test_the_matrix_is_a_copy():
     losses = sims.Losses(original)
     original[0, 0] = 1
     assert losses.matrix.tolist() == CLEAN
+
+
+FOLDER = Path(__file__).with_name("loss_files")
+PLAIN = np.loadtxt(FOLDER / "default_labels.csv", delimiter=",", skiprows=1)
+FRAME = pd.DataFrame(PLAIN, columns=list("abc"))
+LONG = FRAME.rename_axis("round").reset_index().melt("round", var_name="arm", value_name="loss")
+LOG = "a log of the played arm alone"
+
+
+def refusal(source, cause, **options):
+    with pytest.raises(ValueError, match=cause) as caught:
+        sims.read_losses(source, **options)
+    assert "\n" not in str(caught.value)
+    return str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("wrapped.csv", r"row 2, column 3 \(c\) is 'tensor\(0.041\)'"),
+        ("semicolon_ends.txt", "row 1, column 5 is '0.318;'"),
+        ("rows.jsonl", r"row 1, column 1 is '\[0.634'"),
+        ("nested.json", r"row 1, column 1 is '\[\[0.637'"),
+        ("logged.csv", LOG),
+        ("empty_rounds.csv", "row 7 is empty, between rounds"),
+        ("reversed.csv", r"column 1 \(round\) does not rise"),
+        ("transposed.csv", "transpose it"),
+        (
+            "just_over_one.csv",
+            r"is 1.0000000000000002, outside \[0, 1\]. The values run from 0.0 to 1.0000000000000002",
+        ),
+    ],
+)
+def test_files_that_are_no_loss_matrix_are_refused(name, cause):
+    refusal(FOLDER / name, cause)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause", "options"),
+    [
+        ("arm_named_index.csv", "may count the rounds or be an arm.*columns=", {"columns": [1, 2, 3]}),
+        ("blank_first_name.csv", "may count the rounds or be an arm.*columns=", {"columns": [1, "b", "c"]}),
+        ("with_seed.csv", r"\(seed\) may describe the run.*columns=", {"columns": ["a", "b", "c"]}),
+        ("rates_as_header.csv", "header=True", {"header": True}),
+    ],
+)
+def test_the_advice_leads_to_the_right_matrix(name, cause, options):
+    refusal(FOLDER / name, cause)
+    assert np.array_equal(sims.read_losses(FOLDER / name, **options).matrix, PLAIN)
+
+
+def test_no_option_leads_to_a_misreading():
+    for options in ({"range": (0, 200)}, {"rewards": True}, {"columns": ["action", "reward"]}):
+        refusal(FOLDER / "logged.csv", LOG, **options)
+    refusal(FOLDER / "with_seed.csv", "seed", range=(0, 100))
+    refusal(FOLDER / "reversed.csv", "does not rise", columns=["a", "b", "c"])
+    refusal(FOLDER / "stars.csv", "header=True", range=(1, 5))
+    stars = np.loadtxt(FOLDER / "stars.csv", delimiter=",", skiprows=1)
+    losses = sims.read_losses(FOLDER / "stars.csv", rewards=True, range=(1, 5), header=True)
+    assert np.array_equal(losses.matrix, (5 - stars) / 4)
+
+
+@pytest.mark.parametrize("names", ["0.1,0.2,0.5", "0.5,0.1,0.9", "0.25,0.5,0.75", "2019,2020,2021", "5%,10%,20%"])
+def test_a_first_row_unlike_the_rest_is_a_doubt(names):
+    text = names + "\n" + FRAME.to_csv(index=False, header=False)
+    refusal(io.StringIO(text), "header=True")
+    assert np.array_equal(sims.read_losses(io.StringIO(text), header=True).matrix, PLAIN)
+
+
+@pytest.mark.parametrize(
+    "extra", [{"Run ID": 1}, {"lr": 0.1}, {"config": 7}, {"flag": True}, {"wall": 1.7e9 + np.arange(50) / 3}], ids=str
+)
+def test_a_column_about_the_run_is_a_doubt_in_files_and_frames(extra):
+    frame = FRAME.assign(**extra)
+    for source in (lambda: frame, lambda: io.StringIO(frame.to_csv())):
+        assert "--range" not in refusal(source(), "columns=")
+        refusal(source(), "columns=", range=(0, 2e9))
+        assert np.array_equal(sims.read_losses(source(), columns=["a", "b", "c"]).matrix, PLAIN)
+
+
+@pytest.mark.parametrize(
+    "cell", ["$0.5", "0.5 ms", "0.5±0.1", "1/2", "yes", "Y", "tensor(1., device='cuda:0')", "3 points"]
+)
+def test_text_that_may_be_losses_is_never_dropped(cell):
+    for source in (FRAME.assign(c=cell), io.StringIO(FRAME.assign(c=cell).to_csv())):
+        refusal(source, r"\(c\) is .*plain number")
+
+
+@pytest.mark.parametrize(
+    "names", ["step,chosen_arm,loss", "t,a,r", "round,I_t,l_t", "time,ad,click", "trial,Choice,win", "arm,reward,prob"]
+)
+def test_logs_are_refused_under_other_names(names):
+    log = pd.read_csv(FOLDER / "logged.csv")
+    log = log.iloc[:, 1:] if names.startswith("arm") else log.iloc[:, :3]
+    refusal(log.set_axis(names.split(","), axis=1), LOG)
+    refusal(io.StringIO(log.to_csv(index=False, header=names.split(","))), LOG)
+
+
+def test_long_tables_are_pivoted():
+    expected = pd.read_csv(FOLDER / "long.csv").pivot(index="round", columns="arm", values="loss")
+    losses = sims.read_losses(FOLDER / "long.csv")
+    assert np.array_equal(losses.matrix, expected)
+    assert "pivoted by column 1 (round) and column 2 (arm)" in losses.description
+    dated = FRAME.assign(day=pd.date_range("2024", periods=50)).melt("day", var_name="ticker", value_name="error")
+    for frame in (LONG, LONG[["loss", "arm", "round"]].sample(frac=1, random_state=0), LONG.assign(seed=3), dated):
+        for source in (frame, io.StringIO(frame.to_csv(sep=";", decimal=","))):
+            assert np.array_equal(sims.read_losses(source).matrix, PLAIN)
+    assert np.array_equal(sims.Losses(LONG.set_index(["round", "arm"])).matrix, PLAIN)
+    assert np.array_equal(sims.Losses(LONG, columns=["c", "a"]).matrix, PLAIN[:, [2, 0]])
+    both = LONG.assign(reward=1 - LONG.loss)
+    refusal(both, "name the losses with columns=")
+    refusal(both, "rewards=True", columns=["reward"])
+    assert np.array_equal(sims.Losses(both, columns=["loss"]).matrix, PLAIN)
+    assert np.allclose(sims.Losses(both, columns=["reward"], rewards=True).matrix, PLAIN)
+
+
+def test_frames_and_arrays_follow_the_same_rules():
+    for name in ("arm_named_index.csv", "blank_first_name.csv", "with_seed.csv"):
+        refusal(pd.read_csv(FOLDER / name), "columns=")
+    refusal(pd.read_csv(FOLDER / "reversed.csv", index_col="round"), "does not rise")
+    refusal(FRAME.T, "transpose it")
+    assert np.array_equal(sims.Losses(np.c_[np.arange(50), PLAIN]).matrix, PLAIN)
+    refusal(np.c_[np.arange(50), PLAIN], "may count the rounds", range=(0, 50))
+    for empty in ([], [[]], FRAME[:0], None, FRAME.a, PLAIN + 0j):
+        refusal(empty, "a row for each round")
+
+
+def test_columns_are_all_names_or_all_numbers():
+    frame = pd.read_csv(FOLDER / "default_labels.csv")
+    assert np.array_equal(sims.Losses(frame, columns=[2, 3]).matrix, PLAIN[:, 1:])
+    assert np.array_equal(sims.Losses(frame, columns=["1", "2"]).matrix, PLAIN[:, 1:])
+    assert np.array_equal(sims.Losses(frame, columns=[0, 1]).matrix, PLAIN[:, :2])
+    refusal(frame, "may be names or numbers", columns=[1, 2])
+    for columns in (["a", 1], ["a", "z"], [1, 4], [], "ab", 5):
+        refusal(FRAME, "columns must be a list of distinct", columns=columns)
+
+
+def test_other_formats(tmp_path):
+    for suffix in ("bz2", "xz"):
+        FRAME.to_csv(tmp_path / f"plain.csv.{suffix}")
+    FRAME.set_axis(pd.date_range("2024", periods=50)).to_parquet(tmp_path / "plain.parquet")
+    with pd.ExcelWriter(tmp_path / "plain.xlsx") as book:
+        pd.DataFrame(["Read me"]).to_excel(book, sheet_name="notes", header=False, index=False)
+        FRAME.to_excel(book, startrow=2, startcol=1)
+    for path in [*FOLDER.glob("plain.*"), *tmp_path.iterdir()]:
+        assert np.array_equal(sims.read_losses(path).matrix, PLAIN), path
+    assert np.array_equal(sims.read_losses(FOLDER / "bools.csv").matrix, pd.read_csv(FOLDER / "bools.csv"))
+    assert read(tmp_path, '"TRUE";"FALSE"\n"FALSE";"FALSE"\n\n').matrix.tolist() == [[1, 0], [0, 0]]
+    wide = np.random.default_rng(0).random((2, 6000))
+    np.savetxt(tmp_path / "wide.txt", wide)
+    assert np.array_equal(sims.read_losses(tmp_path / "wide.txt").matrix, wide)
+    np.savez(tmp_path / "two.npz", a=PLAIN, b=PLAIN)
+    refusal(tmp_path / "two.npz", r"one array, not \['a', 'b'\]")
+    for suffix in ("xlsx", "parquet", "csv.gz", "csv.xz"):
+        (tmp_path / f"damaged.{suffix}").write_bytes(b"damaged")
+        refusal(tmp_path / f"damaged.{suffix}", "cannot read .*damaged")
+
+
+@pytest.mark.parametrize("package", ["pandas", "openpyxl"])
+def test_a_missing_extra_is_named(monkeypatch, package):
+    monkeypatch.setitem(sys.modules, package, None)
+    refusal(FOLDER / "plain.xlsx", "tables extra")
+
+
+def test_streams_pipes_and_the_home_folder(tmp_path, monkeypatch):
+    (tmp_path / "x.csv").write_text("\ufeff" + BODY, encoding="utf-8")
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    assert sims.read_losses("~/x.csv").matrix.tolist() == CLEAN
+    with open(tmp_path / "x.csv", encoding="utf-8") as text, open(tmp_path / "x.csv", "rb") as binary:
+        assert sims.read_losses(text) == sims.read_losses(binary) == sims.Losses(CLEAN)
+        assert not binary.closed
+    out, into = os.pipe()
+    with open(into, "w") as writer:
+        writer.write(BODY)
+    with open(out, "rb") as reader:
+        losses = sims.read_losses(f"/dev/fd/{out}" if os.name == "posix" else reader)
+    assert losses.matrix.tolist() == CLEAN
+    result = CliRunner().invoke(group, ["simulate", "Exp3", "--losses", "-", "--runs", "2"], input=BODY)
+    assert result.exit_code == 0
+    assert "4 rounds of 3 arms" in result.output
+
+
+def test_a_fault_far_down_a_file_is_placed():
+    refusal(io.StringIO("0.5,0.25\n" * 25_000 + "0.5,n/a\n"), "row 25001, column 2 is 'n/a'")
