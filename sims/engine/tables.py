@@ -63,7 +63,9 @@ def tabulate(function: Callable[[Floats], Floats], smallest: float, largest: flo
 @inline
 def _find(table: Floats, argument: float) -> tuple[np.uint64, float, float]:
     """Where the argument's coefficients start, its place in [−1, 1] in that cell, and d place / d argument."""
-    bits = bits_of(min(max(abs(argument), table[0]), table[1]))
+    # Unlike `min`, this takes NaN into the table too. A solver's step gives one where the function is flat.
+    size = abs(argument) if abs(argument) < table[1] else table[1]
+    bits = bits_of(size if size > table[0] else table[0])
     start = np.uint64(_HEADER + WIDTH * (2 * ((bits >> _CELL_BITS) - int(table[2])) + (argument < 0)))
     place = float_of(((bits << (52 - _CELL_BITS)) & (2**52 - 1)) | (1024 << 52)) - 3
     stretch = math.copysign(2.0 ** (53 - _CELL_BITS) / float_of(bits & (2047 << 52)), argument)

@@ -73,7 +73,8 @@ def _fill_as(form: int, me: Learner) -> None:
         estimates, chances = me.estimates[i], me.probabilities[i]
         for lane in range(len(level)):
             chance, fall, _ = response(form, m, table, multiply_add(estimates[lane] - level[lane], rate, offset[lane]))
-            chances[lane] = chance - fall * correction[lane]
+            chance -= fall * correction[lane]
+            chances[lane] = min(max(chance, 0.0), 1.0) if form == TABULATED else chance
 
 
 @kernel

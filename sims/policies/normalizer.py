@@ -16,7 +16,7 @@ from sims.engine.floats import exp, log1p, multiply_add
 from sims.engine.players import Learner
 from sims.engine.tables import look_up_with_slope, tabulate
 from theory.balls import approximate
-from theory.curves import Floats
+from theory.curves import Curve, Floats
 from theory.potentials import slope_curve
 from theory.regularizers.separable import Regularizer
 
@@ -89,13 +89,43 @@ def _is_solved(total: float, lead: float, offset: float, tolerance: float, lowes
 
 
 @kernel
+def _sweep_one(me: Learner, lane: int) -> None:
+    _sweep_as(int(me.numbers[FORM]), me, lane, lane + 1)
+
+
+@inline
+def _bracket(me: Learner, lane: int) -> tuple[float, float, float]:
+    """A level, and two offsets between which the total is 1.
+
+    The leader's g lies between where φ is 1 and where it is 1/N. Where ψ′ is steep at 1 that can be far below zero,
+    and the other arms' g would cancel. So the level is the runner-up's if its g is the smaller in size.
+    """
+    state, lowest = me.memory[:, lane], me.numbers[LOWEST]
+    if me.numbers[FORM] == TABULATED:
+        first, second = np.inf, np.inf
+        for estimate in me.estimates[:, lane]:
+            first, second = min(first, estimate), min(second, max(first, estimate))
+        gap = (second - first) / me.rates[0]
+        if 0 < gap / 2 < -lowest:
+            state[LEVEL], state[OFFSET] = second, gap / 2
+            _sweep_one(me, lane)
+            if state[-2] < 1:
+                return second, max(lowest + gap, 0.0), gap / 2
+            lowest = -gap / 2
+    return state[LEAST], lowest, me.numbers[HIGHEST]
+
+
+@kernel
 def _solve_in_bracket(me: Learner, lane: int) -> bool:
-    """The leader's g lies between where φ is 1 and where it is 1/N."""
-    state, low, high = me.memory[:, lane], me.numbers[LOWEST], me.numbers[HIGHEST]
-    state[LEVEL], state[OFFSET] = state[LEAST], low
+    """Halley's method, with bisection where it strays."""
+    state = me.memory[:, lane]
+    level, low, high = _bracket(me, lane)
+    state[LEVEL], state[OFFSET] = level, low
+    # Behind a distant leader the other arms may have little more than the tolerance in all. Aim closer, at first.
+    aim = me.numbers[TOLERANCE] * (1 if level == state[LEAST] else 0.01)
     for attempt in range(400):
-        _sweep_as(int(me.numbers[FORM]), me, lane, lane + 1)
-        if abs(state[-2] - 1) <= me.numbers[TOLERANCE]:
+        _sweep_one(me, lane)
+        if abs(state[-2] - 1) <= (aim if attempt < 100 else me.numbers[TOLERANCE]):
             return True
         low, high = (state[OFFSET], high) if state[-2] > 1 else (low, state[OFFSET])
         guess = state[OFFSET] + halley(state[-2], state[-1], state[BEND])
@@ -147,6 +177,17 @@ def follow_the_leader(me: Learner, shift: float) -> None:
         level[lane] = least[lane] + shift
 
 
+def _g_at(curve: Curve, chances: list[float]) -> Floats:
+    """The g at which φ takes these values, or comes as near as floats allow."""
+    levels = curve(chances).clip(max(curve.levels[0], -680), min(curve.levels[-1], 680))
+    return np.asarray(-np.sinh(levels))
+
+
+def _unit(curve: Curve) -> float:
+    """A change of g that moves φ from ½ by at most ¼, on either side."""
+    return float(np.abs(_g_at(curve, [0.25, 0.75])).min())
+
+
 @functools.lru_cache(maxsize=16)
 def _tabulated(regularizer: Regularizer) -> Floats:
     """φ(g) for g = ψ′(½) − ψ′(p)."""
@@ -156,9 +197,8 @@ def _tabulated(regularizer: Regularizer) -> Floats:
         level = -np.arcsinh(g)
         return np.where(level < curve.levels[0], 0.0, curve.inverse(level))
 
-    ends = curve([1e-60, 1 - 1e-16]).clip(max(curve.levels[0], -680), min(curve.levels[-1], 680))
-    reach = 2 * float(np.sinh(np.abs(ends).max()))
-    return tabulate(chance, 1e-17 * float(np.sinh(curve(0.75))), reach, floor=1e-40)
+    reach = 2 * float(np.abs(_g_at(curve, [1e-60, 1 - 1e-16])).max())
+    return tabulate(chance, 1e-17 * _unit(curve), reach, floor=1e-40)
 
 
 def response_numbers(regularizer: Regularizer, N: int) -> tuple[Floats, Expr]:
@@ -171,6 +211,6 @@ def response_numbers(regularizer: Regularizer, N: int) -> tuple[Floats, Expr]:
         numbers[:5] = RATIONAL if m in (1, 2) else POWER, m, 0, m * math.expm1(math.log(N) / m), 1e-7
         return numbers, coefficient
     curve = slope_curve(regularizer)
-    lowest, highest = -np.sinh(curve([min(1 - 1e-15, curve.edges[-1]), 1 / N]))
-    numbers[:5] = TABULATED, 1, lowest, highest + 1e-9 * abs(highest - np.sinh(curve(0.75))), 1e-12
+    lowest, highest = _g_at(curve, [1 - 1e-15, 1 / N])
+    numbers[:5] = TABULATED, 1, lowest, highest + 1e-9 * (abs(highest) + _unit(curve)), 1e-12
     return np.concatenate([numbers, _tabulated(regularizer)]), S.One
