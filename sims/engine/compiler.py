@@ -1,13 +1,11 @@
-"""How functions are compiled, and where the machine code is kept."""
+"""How the engine's functions are compiled."""
 
-import functools
-import hashlib
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import platformdirs
+
+from sims.engine.cache import keep_on_disk
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -15,24 +13,21 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
 
 
-@functools.cache
-def cache_directory() -> str:
-    """A directory named after the kernels' source, since numba misses a change to a callee in another file."""
-    sources = (path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
-    compiled = (source for source in sources if b"sims.engine.compiler" in source or b"numba" in source)
-    digest = hashlib.sha256(b"".join(compiled)).hexdigest()[:16]
-    return str(Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("regretcheck")) / digest)
+def require_compiler() -> None:
+    """Kernels use machine instructions that Python lacks."""
+    if numba.config.DISABLE_JIT:
+        raise ValueError(
+            "the simulator needs numba's compiler: unset NUMBA_DISABLE_JIT "
+            "(to debug a Policy or an Adaptive, pass compiled=False)"
+        )
 
 
 def kernel(function: _Function) -> _Function:
     """Compile on first use, and keep the result on disk."""
-    saved, numba.config.CACHE_DIR = numba.config.CACHE_DIR, cache_directory()
-    try:
-        return cast(_Function, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # nowhere to write: compile in each process
-        return cast(_Function, numba.njit(**_OPTIONS)(function))
-    finally:
-        numba.config.CACHE_DIR = saved
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    if not numba.config.DISABLE_JIT:
+        keep_on_disk(dispatcher)
+    return cast(_Function, dispatcher)
 
 
 def inline(function: _Function) -> _Function:

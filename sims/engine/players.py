@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from sympy import Expr
 
 from sims.engine.by_reference import by_reference
-from sims.engine.compiler import inline, kernel
+from sims.engine.compiler import inline, kernel, require_compiler
 from sims.engine.streams import Words, uniform
 from theory.curves import Floats
 
@@ -69,6 +69,9 @@ class Side:
     nanoseconds: float
     compiled: bool = True
     explain: Callable[[Any], str] | None = None  # why a kernel stopped the game, from its view
+
+    def __post_init__(self) -> None:
+        require_compiler()
 
     def failure(self, t: int, view: Any) -> ValueError:
         """The error for a kernel that stopped the game in round t."""
