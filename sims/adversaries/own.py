@@ -7,8 +7,11 @@ import numpy as np
 from sims.adversaries.base import MOST_ARMS, Adversary
 from sims.engine import own_code
 from sims.engine.own_code import Function, OwnCode
+from sims.engine.plain_python import PlainPython
 from sims.engine.players import AdversaryKernels, Opponent, opponent_rests, reveal_committed
+from sims.engine.snapshot import Snapshot
 from sims.engine.streams import uniform
+from theory.curves import Floats
 from theory.parameters import Parameter, whole
 
 
@@ -39,10 +42,10 @@ class Adaptive(OwnCode, Adversary):
 
     def kernels(self, T: int) -> AdversaryKernels:
         state = own_code.initial_state(self.start, self.N, T)
-        commit, reveal = _wrapped(self, state.ndim, own_code.frozen_values(self.losses, self.observe))
-        trial = state.copy()
-        self.losses(trial, 1, np.full(self.N, 0.5))
-        own_code.check_in_place(self.observe(trial, 1, 0, 0.5), "observe")
+        if self.compiled:
+            commit, reveal = _compiled(own_code.snapshot(losses=self.losses, observe=self.observe), state.ndim)
+        else:
+            commit, reveal = _interpreted(self, state.copy())
         return AdversaryKernels(
             commit=commit,
             reveal=reveal,
@@ -57,13 +60,23 @@ class Adaptive(OwnCode, Adversary):
 
 
 @functools.lru_cache(maxsize=32)
-def _wrapped(adversary: Adaptive, dimensions: int, frozen_values: bytes) -> tuple[Function, Function]:
-    own_losses, own_observe = adversary.losses, adversary.observe
-    if adversary.compiled:
-        example = np.zeros((1,) * dimensions)
-        own_losses = own_code.compiled(own_losses, "losses", example, 1, np.zeros(1))
-        own_observe = own_code.compiled(own_observe, "observe", example, 1, 0, 0.0, returns_nothing=True)
-    state_of = own_code.state_reader(dimensions, adversary.compiled)
+def _compiled(code: Snapshot, dimensions: int) -> tuple[Function, ...]:
+    (losses, observe), example = code.functions, np.zeros((1,) * dimensions)
+    own_code.compile_for(losses, "losses", example, 1, np.zeros(1))
+    own_code.compile_for(observe, "observe", example, 1, 0, 0.0, returns_nothing=True)
+    return _wrapped(losses, observe, True, dimensions)
+
+
+def _interpreted(adversary: Adaptive, trial: Floats) -> tuple[Function, ...]:
+    committing, observing = PlainPython(adversary.losses, "losses"), PlainPython(adversary.observe, "observe")
+    committing.run(adversary.losses, trial, 1, np.full(adversary.N, 0.5))
+    own_code.check_in_place(observing.run(adversary.observe, trial, 1, 0, 0.5), "observe")
+    commit, reveal = _wrapped(adversary.losses, adversary.observe, False, trial.ndim)
+    return committing.around(commit), observing.around(reveal)
+
+
+def _wrapped(own_losses: Function, own_observe: Function, is_compiled: bool, dimensions: int) -> tuple[Function, ...]:
+    state_of = own_code.state_reader(dimensions, is_compiled)
 
     def commit(t: int, me: Opponent) -> int:
         uniforms = np.empty(len(me.totals))
@@ -86,7 +99,7 @@ def _wrapped(adversary: Adaptive, dimensions: int, frozen_values: bytes) -> tupl
             own_observe(state_of(me.private, me.numbers, lane), t, me.arm[lane], me.loss[lane])
         return 0
 
-    return own_code.as_kernel(commit, adversary.compiled), own_code.as_kernel(reveal, adversary.compiled)
+    return own_code.as_kernel(commit, is_compiled), own_code.as_kernel(reveal, is_compiled)
 
 
 def _explain(me: Opponent) -> str:

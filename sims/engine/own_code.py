@@ -1,16 +1,22 @@
-"""Compile users' own plain Python functions for the engine."""
+"""Users' own functions, compiled or not, played as they are now."""
 
-import functools
+import contextlib
 import inspect
 import re
-from collections.abc import Callable
-from typing import Any, cast
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import cloudpickle
 import numba
 import numpy as np
-from numba.core.errors import NumbaError
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
+from sims.engine.compiler import require_compiler
+from sims.engine.index_checks import checked
+from sims.engine.plain_python import PlainPython, check_repeatable
+from sims.engine.reach import Reach
+from sims.engine.snapshot import Snapshot
 from theory.curves import Floats
 from theory.frozen import Frozen
 from theory.parameters import invalid
@@ -19,10 +25,12 @@ Function = Callable[..., Any]
 
 
 class OwnCode(Frozen):
-    """A value made of users' functions. It pickles even where they are local or lambdas."""
+    """A value made of users' functions. It pickles with all that they reach, even where they are local or lambdas."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickled, (type(self), cloudpickle.dumps(self.arguments))
+        functions = {name: value for name, value in self.arguments.items() if inspect.isfunction(value)}
+        copies = dict(zip(functions, Snapshot(list(functions.values())).functions, strict=True))
+        return _unpickled, (type(self), cloudpickle.dumps(self.arguments | copies))
 
     def __repr__(self) -> str:
         shown = (
@@ -31,9 +39,8 @@ class OwnCode(Frozen):
         return f"{type(self).__name__}({', '.join(shown)})"
 
 
-@functools.lru_cache(maxsize=64)
 def _unpickled(kind: type[OwnCode], arguments: bytes) -> OwnCode:
-    return kind(**cloudpickle.loads(arguments))  # cached, so that a worker compiles once for all its batches
+    return kind(**cloudpickle.loads(arguments))
 
 
 def plain(function: object, name: str, parameters: str) -> Function:
@@ -45,17 +52,22 @@ def plain(function: object, name: str, parameters: str) -> Function:
         inspect.signature(found).bind(*parameters.split(", "))
     except TypeError:
         raise ValueError(f"{name} must take ({parameters}), not {inspect.signature(found)}") from None
-    if "random" in found.__code__.co_names:
-        raise ValueError(f"{name} draws its own random numbers, so runs would not repeat; the engine does the drawing")
+    check_repeatable(Reach(found), name)
     return found
 
 
 def initial_state(start: Function, N: int, T: int) -> Floats:
-    """What `start` returns, which must be an array of floats."""
-    state = start(N, T)
+    """What `start` returns, which must be an array of floats, and the same each time."""
+    require_compiler()
+    python = PlainPython(start, "start")
+    state = python.run(start, N, T)
     if not isinstance(state, np.ndarray) or state.dtype != np.float64 or state.ndim not in (1, 2):
         raise invalid("the result of start", state, "a numpy array of floats, with one or two dimensions")
-    return np.ascontiguousarray(state)
+    state = state.copy()
+    has_scratch = any(id(maker) in python.reach.values for maker in (np.empty, np.empty_like))
+    if not has_scratch and not np.array_equal(state, python.run(start, N, T), equal_nan=True):
+        raise ValueError("start returned two different states, so runs would not repeat; it may draw no random numbers")
+    return state
 
 
 def _flat_state(private: Floats, shape: Floats, lane: int) -> Any:
@@ -71,30 +83,44 @@ def state_reader(dimensions: int, is_compiled: bool) -> Function:
     return as_kernel(_flat_state if dimensions == 1 else _square_state, is_compiled)
 
 
-def frozen_values(*functions: Function) -> bytes:
-    """The outer variables that compiling freezes. When they change, the functions must be compiled again."""
-    scopes = (scope for function in functions for scope in inspect.getclosurevars(function)[:2])
-    kinds = (int, float, tuple, np.ndarray, np.generic)
-    return bytes(cloudpickle.dumps([v for scope in scopes for v in scope.values() if isinstance(v, kinds)]))
+def snapshot(**functions: Function) -> Snapshot:
+    """The named functions as they are now, ready to be compiled."""
+    for name, function in functions.items():
+        check_repeatable(Reach(function), name)
+    roots = {function.__code__ for function in functions.values()}
+    return Snapshot(list(functions.values()), lambda copy: checked(copy, forceinline=copy.__code__ in roots))
 
 
-def compiled(function: Function, name: str, *example: object, returns_nothing: bool = False) -> Function:
-    """The function compiled for arguments like `example`, with its indices checked."""
-    dispatcher = numba.njit(boundscheck=True, error_model="numpy", nogil=True, forceinline=True)(function)
+@contextlib.contextmanager
+def _checks_allowed() -> Iterator[None]:
+    """NUMBA_BOUNDSCHECK=0 would override them."""
+    with global_compiler_lock:
+        numba.config.reload_config()
+        saved, numba.config.BOUNDSCHECK = numba.config.BOUNDSCHECK, numba.config.BOUNDSCHECK or None
+        try:
+            yield
+        finally:
+            numba.config.BOUNDSCHECK = saved
+
+
+def compile_for(function: Any, name: str, *example: object, returns_nothing: bool = False) -> None:
+    """Compile one of a snapshot's functions for arguments like `example`."""
     try:
-        dispatcher.compile(tuple(map(numba.typeof, example)))
-    except NumbaError as error:
+        with _checks_allowed():
+            function.get_call_template(tuple(map(numba.typeof, example)), {})  # this fills in default arguments
+    except (NumbaError, UnsupportedBytecodeError) as error:
         lines = [line.strip() for line in re.sub(r"\x1b\[\d*m", "", str(error)).splitlines()]
         cause = next(line for line in lines if line and not line.startswith("Failed in nopython"))
         where = next((f" ({line.rstrip(':')})" for line in lines if line.startswith("File ")), "")
         raise ValueError(
-            f"{name} does not compile{where}: {cause} Use numbers, loops and numpy arrays, mark helpers with "
-            "@numba.njit, or pass compiled=False to run it as plain Python."
+            f"{name} does not compile{where}: {cause} Use numbers, loops and numpy arrays, "
+            "or pass compiled=False to run it as plain Python."
         ) from None
-    result = dispatcher.nopython_signatures[0].return_type
-    if not returns_nothing and not (isinstance(result, numba.types.Array) and result.ndim == 1):
+    result = function.nopython_signatures[0].return_type
+    if returns_nothing:
+        check_in_place(None if isinstance(result, numba.types.NoneType | numba.types.Optional) else result, name)
+    elif not (isinstance(result, numba.types.Array) and result.ndim == 1):
         raise ValueError(f"{name} must return a numpy array with one number for each arm, not {result}")
-    return cast(Function, dispatcher)
 
 
 def check_in_place(result: object, name: str) -> None:

@@ -6,8 +6,11 @@ import numpy as np
 
 from sims.engine import own_code
 from sims.engine.own_code import Function, OwnCode
+from sims.engine.plain_python import PlainPython
 from sims.engine.players import Learner, PolicyKernels, draw, learner_rests
+from sims.engine.snapshot import Snapshot
 from sims.policies.registry import kernels_for
+from theory.curves import Floats
 
 SUM_TOLERANCE = 1e-9
 
@@ -35,13 +38,24 @@ class Policy(OwnCode):
 
 
 @functools.lru_cache(maxsize=32)
+def _compiled(code: Snapshot, dimensions: int) -> tuple[Function, ...]:
+    (distribution, update), example = code.functions, np.zeros((1,) * dimensions)
+    own_code.compile_for(distribution, "distribution", example, 1)
+    own_code.compile_for(update, "update", example, 1, 0, 0.0, 0.0, returns_nothing=True)
+    return _wrapped(distribution, update, True, dimensions)
+
+
+def _interpreted(policy: Policy, trial: Floats, N: int) -> tuple[Function, ...]:
+    choosing, learning = PlainPython(policy.distribution, "distribution"), PlainPython(policy.update, "update")
+    choosing.run(policy.distribution, trial, 1)
+    own_code.check_in_place(learning.run(policy.update, trial, 1, 0, 0.5, 1 / N), "update")
+    distribution, choose, learn = _wrapped(policy.distribution, policy.update, False, trial.ndim)
+    return choosing.around(distribution), choosing.around(choose), learning.around(learn)
+
+
 def _wrapped(
-    own_distribution: Function, own_update: Function, is_compiled: bool, dimensions: int, frozen_values: bytes
-) -> tuple[Function, Function, Function]:
-    if is_compiled:
-        example = np.zeros((1,) * dimensions)
-        own_distribution = own_code.compiled(own_distribution, "distribution", example, 1)
-        own_update = own_code.compiled(own_update, "update", example, 1, 0, 0.0, 0.0, returns_nothing=True)
+    own_distribution: Function, own_update: Function, is_compiled: bool, dimensions: int
+) -> tuple[Function, ...]:
     state_of = own_code.state_reader(dimensions, is_compiled)
 
     def find(t: int, me: Learner) -> int:
@@ -70,11 +84,7 @@ def _wrapped(
             me.estimates[arm, lane] += loss / me.probabilities[arm, lane]  # for adversaries that watch them
         return 0
 
-    return (
-        distribution,
-        own_code.as_kernel(choose, is_compiled),
-        own_code.as_kernel(learn, is_compiled),
-    )
+    return distribution, own_code.as_kernel(choose, is_compiled), own_code.as_kernel(learn, is_compiled)
 
 
 def _explain(me: Learner) -> str:
@@ -88,11 +98,11 @@ def _explain(me: Learner) -> str:
 @kernels_for.register
 def _own(policy: Policy, N: int, T: int) -> PolicyKernels:
     state = own_code.initial_state(policy.start, N, T)
-    values = own_code.frozen_values(policy.distribution, policy.update)
-    distribution, choose, learn = _wrapped(policy.distribution, policy.update, policy.compiled, state.ndim, values)
-    trial = state.copy()
-    policy.distribution(trial, 1)
-    own_code.check_in_place(policy.update(trial, 1, 0, 0.5, 1 / N), "update")
+    if policy.compiled:
+        code = own_code.snapshot(distribution=policy.distribution, update=policy.update)
+        distribution, choose, learn = _compiled(code, state.ndim)
+    else:
+        distribution, choose, learn = _interpreted(policy, state.copy(), N)
     return PolicyKernels(
         refresh=learner_rests,
         distribution=distribution,

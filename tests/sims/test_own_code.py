@@ -5,6 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
+from scipy import special
 
 import sims
 import theory
@@ -87,10 +88,7 @@ def test_an_index_out_of_range_is_an_error_and_no_corruption():
 @pytest.mark.parametrize(
     ("functions", "cause"),
     [
-        (
-            (start, lambda state, t: distribution(state, t), update),
-            "(?s)distribution does not compile.*compiled=False",
-        ),
+        ((start, lambda state, t: special.softmax(state), update), "distribution does not compile.*compiled=False"),
         ((start, lambda state: state, update), r"must take \(state, t\)"),
         ((lambda N, T: [0] * N, distribution, update), "numpy array of floats"),
         ((start, distribution, lambda state, t, arm, loss, p: state + loss), "in place"),
