@@ -1,10 +1,11 @@
-"""Compile a user's function so that it cannot read or write outside an array.
+"""Compile a user's function so that it cannot leave an array, or give a number where Python would give another.
 
 numba's `boundscheck` covers plain indices in the function itself. This adds what it leaves out.
 """
 # mypy: disable-error-code="misc, untyped-decorator"
 
 import inspect
+import operator
 from collections.abc import Callable
 from types import FunctionType
 from typing import Any
@@ -77,7 +78,7 @@ class _CheckedLowering(NativeLowering):
 
 
 class _CheckedLower(Lower):
-    """Checks masks, `.flat`, the functions that take indices, and results that are written into a given array."""
+    """Checks masks, `.flat`, functions that take indices, results written into a given array, and integer powers."""
 
     def lower_getitem(self, result: Any, expr: Any, array: Any, index: Any, signature: Any) -> Any:
         self._check_index(array, index)
@@ -88,7 +89,9 @@ class _CheckedLower(Lower):
         return super().lower_setitem(array, index, value, signature)
 
     def lower_expr(self, result: Any, expr: Any) -> Any:
-        if expr.op == "inplace_binop":
+        if expr.op in ("binop", "inplace_binop") and isinstance(result, types.Integer):
+            self._check_integers(expr)
+        elif expr.op == "inplace_binop":
             self._check_output(expr.lhs, [expr.rhs])
         elif expr.op == "call":
             self._check_call(expr)
@@ -96,7 +99,7 @@ class _CheckedLower(Lower):
 
     def _typed(self, variable: Any) -> _Typed:
         kind, value = self.typeof(variable.name), self.loadvar(variable.name)
-        if isinstance(kind, types.Optional) and isinstance(kind.type, types.Array):
+        if isinstance(kind, types.Optional):
             return kind.type, self.context.cast(self.builder, value, kind, kind.type)
         return kind, value
 
@@ -118,6 +121,12 @@ class _CheckedLower(Lower):
                     self._run(_check_mask, target, part, (types.intp, self.context.get_constant(types.intp, axis)))
                 axis += target[0].ndim + 1 - len(parts) if part[0] == types.ellipsis else 1
 
+    def _check_integers(self, expr: Any) -> None:
+        if expr.fn in (operator.pow, operator.ipow):
+            self._run(_check_power, self._typed(expr.lhs), self._typed(expr.rhs))
+        elif expr.fn in (operator.floordiv, operator.ifloordiv, operator.mod, operator.imod):
+            self._run(_check_divisor, self._typed(expr.rhs))
+
     def _check_output(self, output: Any, inputs: list[Any]) -> None:
         if isinstance(self.typeof(output.name), types.Array):
             for given in inputs:
@@ -130,6 +139,8 @@ class _CheckedLower(Lower):
         if isinstance(function, np.ufunc):
             for output in arguments[function.nin :]:
                 self._check_output(output, arguments[: function.nin])
+        elif function is pow and isinstance(self.fndesc.calltypes[call].return_type, types.Integer):
+            self._run(_check_power, *map(self._typed, arguments[:2]))
         elif function in (np.take, np.take_along_axis, np.delete, (types.Array, "take")):
             given = [self._typed(argument) for argument in arguments]
             if isinstance(callee, types.BoundFunction):
@@ -139,6 +150,16 @@ class _CheckedLower(Lower):
             if not isinstance(named["indices"][0], types.SliceType):
                 axis = named.get("axis", (types.none, self.context.get_dummy_value()))
                 self._run(_check_positions, named["a"], named["indices"], axis)
+
+
+def _check_power(base: int, exponent: int) -> None:
+    if exponent < 0 or abs(float(base)) ** exponent >= 2.0**63:  # numba would give 0, or wrap around
+        raise ValueError("a power of an integer is not a 64-bit integer: make its base a float, as in 2.0**k")
+
+
+def _check_divisor(divisor: int) -> None:
+    if divisor == 0:  # numba would give 0
+        raise ZeroDivisionError("integer division or modulo by zero")
 
 
 def _check_flat(items: Any, index: int) -> None:

@@ -1,6 +1,7 @@
 """Users' own functions, compiled or not, played as they are now."""
 
 import contextlib
+import functools
 import inspect
 import re
 from collections.abc import Callable, Iterator
@@ -10,7 +11,6 @@ import cloudpickle
 import numba
 import numpy as np
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from sims.engine.compiler import require_compiler
 from sims.engine.index_checks import checked
@@ -39,8 +39,9 @@ class OwnCode(Frozen):
         return f"{type(self).__name__}({', '.join(shown)})"
 
 
+@functools.lru_cache(maxsize=64)
 def _unpickled(kind: type[OwnCode], arguments: bytes) -> OwnCode:
-    return kind(**cloudpickle.loads(arguments))
+    return kind(**cloudpickle.loads(arguments))  # cached, so that a worker compiles once for all its batches
 
 
 def plain(function: object, name: str, parameters: str) -> Function:
@@ -108,9 +109,10 @@ def compile_for(function: Any, name: str, *example: object, returns_nothing: boo
     try:
         with _checks_allowed():
             function.get_call_template(tuple(map(numba.typeof, example)), {})  # this fills in default arguments
-    except (NumbaError, UnsupportedBytecodeError) as error:
+    except Exception as error:  # numba refuses code with errors of many kinds
         lines = [line.strip() for line in re.sub(r"\x1b\[\d*m", "", str(error)).splitlines()]
-        cause = next(line for line in lines if line and not line.startswith("Failed in nopython"))
+        cause = next((line for line in lines if line and not line.startswith("Failed in nopython")), repr(error))
+        cause += next((f"{line.removeprefix('>>>')}." for line in lines if line.startswith(">>>")), "")
         where = next((f" ({line.rstrip(':')})" for line in lines if line.startswith("File ")), "")
         raise ValueError(
             f"{name} does not compile{where}: {cause} Use numbers, loops and numpy arrays, "

@@ -31,7 +31,7 @@ def _draws(value: Any) -> bool:
     if isinstance(getattr(value, "__self__", None), _GENERATORS) or value is os.urandom or value is uuid.uuid4:
         return True
     module = f"{getattr(value, '__module__', '')}."
-    is_scipys = module.startswith("scipy.") and getattr(value, "__name__", "") == "rvs"
+    is_scipys = module.startswith("scipy.") and getattr(value, "__name__", "") in ("rvs", "random")
     return is_scipys or module.startswith(("random.", "secrets.", "numpy.random."))
 
 

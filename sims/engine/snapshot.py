@@ -19,10 +19,10 @@ from sims.engine.reach import Reach, is_library, is_users_class, mentions
 
 
 class Snapshot:
-    """The copied `functions`, with `finish` applied to them and their helpers. Equal snapshots compute alike."""
+    """The copied `functions`, with `compiler` applied to them and their helpers. Equal snapshots compute alike."""
 
-    def __init__(self, functions: Sequence[Any], finish: Callable[[FunctionType], Any] = lambda copy: copy) -> None:
-        self._reach, self._finish = Reach(*functions), finish
+    def __init__(self, functions: Sequence[Any], compiler: Callable[[FunctionType], Any] | None = None) -> None:
+        self._reach, self._compiler = Reach(*functions), compiler
         self._copies: dict[int, tuple[int, Any, Any]] = {}  # the originals are kept, so that no id is used again
         self._scopes: dict[int, dict[str, Any]] = {}
         self._contents: list[object] = []
@@ -52,6 +52,8 @@ class Snapshot:
             return self._function(value, self._reach.sources[id(value)])
         if isinstance(value, np.ndarray | np.generic):
             copy = value.copy(order="K")
+            if self._compiler and isinstance(copy, np.ndarray):
+                copy.flags.writeable = False  # or numba would let a write to a module's array, or a default, go astray
             return self._remember(value, copy, kind, copy.dtype, copy.shape, hashlib.sha256(copy.tobytes()).digest())
         if kind in (tuple, set, frozenset) or (isinstance(value, tuple) and hasattr(kind, "_make")):
             return self._remember(value, getattr(kind, "_make", kind)(map(self._copy, value)), kind, len(value))
@@ -111,7 +113,7 @@ class Snapshot:
         copy.__kwdefaults__ = self._copy(source.__kwdefaults__)
         copy.__module__ = "__main__"  # numba cannot link a recursive function whose module is not imported
         # A recursive function must find itself, so it is finished before what it reaches is filled in.
-        finished = self._remember(value, self._finish(copy), code)
+        finished = self._remember(value, self._compiler(copy) if self._compiler else copy, code)
         for name in dict.fromkeys(path[0] for path in mentions(code).paths if path[0] in outer):
             self._contents.append((name,))
             scope[name] = self._copy(outer[name])

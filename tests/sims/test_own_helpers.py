@@ -176,6 +176,24 @@ def test_an_operand_that_is_too_short_is_not_read_past_its_end():
     assert total.tolist() == [1, 1, 1]
 
 
+def test_integer_arithmetic_is_pythons_or_an_error():
+    f = compiled(lambda k, n: 2**k // n)
+    assert f(62, 3) == 2**62 // 3
+    for k in (-1, 63):
+        with pytest.raises(ValueError, match="make its base a float"):
+            f(k, 1)
+    with pytest.raises(ZeroDivisionError):
+        f(1, 0)
+
+
+def test_a_write_to_an_outer_array_is_refused():
+    def update(state, t, arm, loss, probability, total=np.zeros(3)):  # noqa: B008
+        total[arm] += loss
+
+    with pytest.raises(ValueError, match=r"update does not compile.*readonly"):
+        regrets(uniform(compiled=True).replace(update=update))
+
+
 def test_an_adversarys_helper_is_checked_whatever_numbas_settings(monkeypatch):
     monkeypatch.setattr(numba.config, "BOUNDSCHECK", 0)
 
