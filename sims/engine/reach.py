@@ -22,7 +22,7 @@ _INSTALLED = ("<frozen", sysconfig.get_path("stdlib"), *site.getsitepackages(), 
 _LIBRARIES = {*sys.stdlib_module_names, "numba", "numpy", "scipy", "sims", "theory"}
 _LOADS = {"LOAD_GLOBAL", "LOAD_NAME", "LOAD_DEREF", "LOAD_CLASSDEREF"}
 _LOOK_UPS = {"LOAD_ATTR", "LOAD_METHOD"}
-_DATA = (int, float, complex, str, bytes, type(None), np.generic, np.ndarray)
+DATA = (int, float, complex, str, bytes, type(None), np.generic, np.ndarray)
 _MISSING = object()
 
 
@@ -93,7 +93,7 @@ class Reach:
                         self._enter(self._attribute(value, name, label), f"{label}.{name}")
 
     def _enter(self, value: Any, label: str) -> None:
-        if value is _MISSING or isinstance(value, _DATA) or id(value) in self.values:
+        if value is _MISSING or isinstance(value, DATA) or id(value) in self.values:
             return
         self.values[id(value)] = value, label
         if is_jitted(value) and not value.py_func.__code__.co_filename.startswith(_OURS):
@@ -139,12 +139,14 @@ class Reach:
     def _attribute(self, holder: Any, name: str, label: str) -> Any:
         """The attribute, found without running a property."""
         is_method = inspect.isroutine(holder) and hasattr(holder, "__self__")  # made anew each time, without end
-        if holder is _MISSING or isinstance(holder, _DATA) or is_method:
+        if holder is _MISSING or isinstance(holder, DATA) or is_method:
             return _MISSING
         found = inspect.getattr_static(holder, name, _MISSING)
-        if isinstance(found, property | functools.cached_property):
-            self._enter(holder, label)
-        elif inspect.ismemberdescriptor(found) or inspect.isroutine(found):
+        if inspect.ismemberdescriptor(found):
+            found = getattr(holder, name, _MISSING)
+        elif isinstance(found, functools.cached_property) or inspect.isdatadescriptor(found):
+            self._enter(holder, label)  # the code behind the attribute gets it whole
+        elif inspect.isroutine(found):
             found = getattr(holder, name, _MISSING)
         if found is not _MISSING:
             self.attributes.setdefault(id(holder), {})[name] = found

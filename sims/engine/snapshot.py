@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from sims.engine.reach import Reach, is_library, is_users_class, mentions
+from sims.engine.reach import DATA, Reach, is_library, is_users_class, mentions
 
 
 class Snapshot:
@@ -65,14 +65,16 @@ class Snapshot:
             copy = self._remember(value, {}, kind, *value)
             copy.update({key: self._copy(item) for key, item in value.items()})
             return copy
-        if self._is_namespace(value):
-            attributes = self._reach.attributes.get(id(value), {})
-            copy = self._remember(
-                value, ModuleType(f"copy of {getattr(value, '__name__', kind.__name__)}"), *attributes
-            )
-            vars(copy).update({name: self._copy(item) for name, item in attributes.items()})
-            return copy
-        return self._object(value)
+        return self._namespace(value) if self._is_namespace(value) else self._object(value)
+
+    def _namespace(self, value: Any) -> ModuleType:
+        attributes = self._reach.attributes.get(id(value), {})
+        if id(value) in self._reach.values and not self._compiler:  # plain Python can compute a setting's name
+            attributes = {name: item for name, item in vars(value).items() if isinstance(item, DATA)} | attributes
+        copy = ModuleType(f"copy of {getattr(value, '__name__', type(value).__name__)}")
+        self._remember(value, copy, *attributes)
+        vars(copy).update({name: self._copy(item) for name, item in attributes.items() if not name.startswith("__")})
+        return copy
 
     def _object(self, value: Any) -> Any:
         """Plain Python may use these too, and a worker would import their classes and functions afresh."""
@@ -94,7 +96,11 @@ class Snapshot:
             copy = self._remember(value, kind() if kind is SimpleNamespace else object.__new__(self._copy(kind)), kind)
             vars(copy).update(self._copy(vars(value)))
             return copy
-        return self._remember(value, value, id(value))
+        self._remember(value, value, id(value))
+        for item in self._reach.attributes.get(id(value), {}).values():
+            if isinstance(item, DATA):
+                self._copy(item)  # it stays in its library, but a change to it counts
+        return value
 
     def _is_namespace(self, value: Any) -> bool:
         """Whether it is the user's, and serves only to hold attributes. A module can then stand for it."""

@@ -65,6 +65,7 @@ CHANGES = {
     "a module's module": ("m = Module('m')\nm.n = Module('n')\nm.n.a = 1\nf = lambda: m.n.a", "m.n.a = 2"),
     "a module passed on": ("m = Module('m')\nm.a = 1\ng = lambda given: given.a\nf = lambda: g(m)", "m.a = 2"),
     "a class": ("class C: a = 1\nf = lambda: C.a", "C.a = 2"),
+    "an enum": ("from enum import Enum\nE = Enum('E', 'a')\nf = lambda: E.a.value", "E = Enum('E', 'b a')"),
     "an array in a tuple": ("A = (0, np.ones(1))\nf = lambda: A[1][0]", "A[1][0] = 2"),
     "a closure": ("def make(a): return lambda: a\nf = make(1)", "f.__closure__[0].cell_contents = 2"),
     "a default": ("A = np.ones(1)\nf = lambda a=A: a[0]", "A[0] = 2"),
