@@ -3,8 +3,10 @@
 import contextlib
 import dis
 import functools
+import gc
 import importlib
 import inspect
+import io
 import itertools
 import site
 import sys
@@ -169,6 +171,8 @@ def _parts(value: Any) -> Iterator[Any]:
         yield value.func
     elif isinstance(value, np.vectorize):
         yield value.pyfunc
+    elif isinstance(value, Iterator) and not isinstance(value, io.IOBase):
+        yield from gc.get_referents(value)  # what it takes its items from
     yield inspect.getattr_static(value, "__wrapped__", None)
     for kind in filter(is_users_class, (value if isinstance(value, type) else type(value)).__mro__):
         yield kind

@@ -220,6 +220,7 @@ DRAWS = [
     "def g():\n xp = np\n return xp.random.rand()",
     "def g():\n from random import random as u\n return u()",
     "from scipy import stats\ng = lambda: stats.beta(1, 1).rvs()",
+    "import random\nnoise = (random.random() for _ in range(999))\ng = lambda: next(noise)",
     "class Noise:\n def __call__(self): return np.random.rand()\ng = Noise()",
 ]
 
