@@ -1,6 +1,7 @@
 """The adversaries by name."""
 
 import functools
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,7 @@ def read_adversary(text: str, N: int | None = None, folder: Path = Path()) -> Ad
 
     @functools.wraps(sims.read_losses)
     def read_losses(path: object, *options: Any, **named: Any) -> Adversary:
-        return sims.read_losses(folder / path if isinstance(path, str) else path, *options, **named)
+        return sims.read_losses(folder / os.path.expanduser(path) if isinstance(path, str) else path, *options, **named)
 
     if N is not None and not text.lstrip().startswith("read_losses"):
         text = re.sub(r"\bN\b(?!\s*=)", str(N), text)

@@ -4,6 +4,7 @@ import gc
 import shlex
 import sys
 
+import platformdirs
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -17,6 +18,14 @@ settings.load_profile("quick")
 
 # sympy and numba keep millions of objects alive, which the collector would otherwise scan again and again.
 gc.set_threshold(100_000)
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path_factory, monkeypatch):
+    """Where a grid given as a dict is saved."""
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setattr(platformdirs, "user_cache_path", lambda name: folder / name)
+    return folder
 
 
 @pytest.fixture

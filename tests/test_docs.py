@@ -13,6 +13,7 @@ import pytest
 
 import sims
 import theory
+from theory.catalogue import constructors
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -65,9 +66,9 @@ def test_links_lead_somewhere(page):
 
 def test_the_manual_lists_the_theorems_in_their_order():
     sections = re.findall(r"^### (\w+)\(.*?\n(.*?)(?=^##)", (ROOT / "docs/guarantees.md").read_text(), re.M | re.S)
-    listed = {name: re.findall(r"^\| `(.*?)` \| (\w+) \| (\w+) \|", text, re.M) for name, text in sections}
-    kinds = theory.Algorithm.__subclasses__()
-    assert listed == {kind.__name__: [(t.id, t.regret, t.status) for t in kind.theorems] for kind in kinds}
+    listed = {name: re.findall(r"^\| `(.*?)` \| (\w+) \| ([\w-]+) \|", text, re.M) for name, text in sections}
+    kinds = [kind for kind in constructors().values() if kind in theory.Algorithm.__subclasses__()]
+    assert listed == {kind.__name__: [(t.id, t.regret, t.credit.status) for t in kind.theorems] for kind in kinds}
 
 
 def test_every_public_name_has_a_docstring():

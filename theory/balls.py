@@ -39,6 +39,11 @@ def exclusive(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _
     return locked
 
 
+def is_at_work() -> bool:
+    """Whether this thread is inside `exclusive` or `precision`."""
+    return bool(_PRECISION_LOCK._is_owned())  # type: ignore[attr-defined]
+
+
 @contextmanager
 def precision(bits: int) -> Iterator[None]:
     """Work at this precision, and give the caller's precision and series length back afterwards."""
@@ -137,7 +142,7 @@ FUNCTIONS: dict[Any, Callable[..., arb]] = {
     sympy.harmonic: _harmonic,
     HeldHarmonic: _harmonic,
     **dict.fromkeys((sympy.LambertW, LambertW), lambda z, branch=0: z.lambertw(0 if branch == 0 else -1)),
-    GammaTail: lambda shape, z: z.gamma_upper(shape, regularized=1),
+    GammaTail: lambda shape, z: arb.nan() if z < 0 else z.gamma_upper(shape, regularized=1),
     StudentTail: _student_tail,
     **{
         getattr(sympy, name): getattr(arb, name)
@@ -191,6 +196,8 @@ def evaluator(expr: Expr, variables: tuple[Expr, ...] = ()) -> _Evaluator:
     if expr.is_Rational:
         number = fmpq(int(expr.p), int(expr.q))
         return lambda point: arb(number)
+    if expr is sympy.nan:
+        return lambda point: arb.nan()
     if expr in _CONSTANTS:
         return lambda point: _CONSTANTS[expr]()
     if expr.is_Add and (stable := _without_cancellation(expr, variables)):
@@ -221,14 +228,6 @@ def enclose(
         if result.has_digits(digits) or bits >= most_bits:
             return result
         bits *= 4
-
-
-def sign(expr: Expr) -> int | None:
-    """The certified sign of a constant: -1, 0 or 1, or None where it cannot be told from zero."""
-    lower, upper = enclose(expr, digits=1)
-    if lower > 0 or upper < 0:
-        return 1 if lower > 0 else -1
-    return 0 if lower == upper else None
 
 
 def approximate(expr: Expr) -> float:

@@ -1,7 +1,7 @@
 """From an algorithm and a game to a guarantee: choose the theorem, and apply it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
@@ -10,10 +10,22 @@ from sympy import Expr
 
 from theory import symbols
 from theory.algorithms.base import Algorithm, Theorem
-from theory.balls import exclusive
-from theory.derivation import REGRETS, Derivation, Game, Line, NotApplicableError, OtherKindError, Regret, at_most
-from theory.guarantee import Guarantee
+from theory.conditions import at_most, below, own_symbols, worth_stating
+from theory.deadline import timed
+from theory.derivation import (
+    REGRETS,
+    Derivation,
+    Game,
+    Line,
+    NotApplicableError,
+    OtherKindError,
+    Regret,
+    with_distinct_letters,
+)
+from theory.guarantee import Guarantee, free_constant_remark
+from theory.letters import letter
 from theory.parameters import Parameter, choice, exact, flag, invalid, suggestion
+from theory.references import credit
 from theory.symbols import N, T
 from theory.tuning import float_function, minimize, short_rational
 from theory.value import Value
@@ -65,6 +77,8 @@ def _with_best_shape(theorem: Theorem, algorithm: Algorithm, game: Game) -> Algo
 
 def _apply(theorem: Theorem, algorithm: Algorithm, game: Game, regret: Regret) -> Guarantee:
     proof = Derivation(game)
+    for condition in worth_stating([*algorithm.demands(), *game.demands()], algorithm.free_symbols - game.free_symbols):
+        proof.require(condition)
     filled, formula = theorem.derive(_with_best_shape(theorem, algorithm, game), proof)
     needs_oblivious = (theorem.regret, regret) == ("pseudo", "expected")
     if needs_oblivious:
@@ -72,22 +86,34 @@ def _apply(theorem: Theorem, algorithm: Algorithm, game: Game, regret: Regret) -
         proof.step("On a fixed loss sequence the expected regret is the pseudo-regret")
     elif theorem.regret != regret:
         proof.step("The pseudo-regret is at most the expected regret")
+    value = proof.value(formula)
+    if value.lower is None:
+        value = replace(value, conditions=proof.open_conditions())
     if proof.best_loss is not None:
-        words = "One fixed arm's total loss L is limited, whatever the learner does"
-        proof.conditions.append(Line(words, at_most(sympy.Symbol("L"), proof.best_loss)))
+        words = "one fixed arm's total loss L is limited, whatever the learner does"
+        proof.conditions.append(Line(words, at_most(letter("L"), proof.best_loss)))
+    users, conditions = algorithm.free_symbols | game.free_symbols, list(dict.fromkeys(proof.conditions))
+    lines = with_distinct_letters(conditions, proof.steps, users, algorithm.arguments)
     return Guarantee(
         algorithm=filled.subs(proof.ends("upper")).subs(game.values),
         regret=regret,
         expr=proof.formula(formula),
-        value=proof.value(formula),
+        value=value,
         game=replace(game, best_loss=proof.best_loss),
         theorem=theorem.id,
-        source=theorem.source,
-        status=theorem.status,
+        credit=proof.credit or theorem.credit,
         oblivious=needs_oblivious,
-        condition_lines=tuple(dict.fromkeys(proof.conditions)),
-        step_lines=tuple(proof.steps),
+        condition_lines=_with_free_constants(lines[0], algorithm, game),
+        step_lines=lines[1],
     )
+
+
+def _with_free_constants(conditions: Sequence[Line], algorithm: Any, game: Game) -> tuple[Line, ...]:
+    """The conditions, after a line for each symbol that the user made up."""
+    own = own_symbols(getattr(algorithm, "free_symbols", set()) - game.free_symbols)
+    lines = [Line(free_constant_remark(symbol), below(0, symbol) if symbol.is_positive else None) for symbol in own]
+    said = [line.formula for line in lines if line.formula is not None]
+    return *lines, *(line for line in conditions if line.formula not in said)
 
 
 def _candidates(algorithm: Algorithm, regret: Regret, oblivious: bool, theorem: str | None) -> list[Theorem]:
@@ -109,7 +135,7 @@ def _candidates(algorithm: Algorithm, regret: Regret, oblivious: bool, theorem: 
     raise NotApplicableError(f"{subject} the {regret} regret of {name}: {remedy[regret]}")
 
 
-@exclusive
+@timed()
 def bound(
     algorithm: Algorithm,
     N: Parameter = N,
@@ -151,7 +177,7 @@ def tightest_first(found: list[Guarantee]) -> list[Guarantee]:
     return sorted(found, key=lambda guarantee: float(f"{float(guarantee.value.enclosure.upper):.15g}"))
 
 
-@exclusive
+@timed()
 def guarantees(
     algorithm: Algorithm,
     N: Parameter = N,
@@ -177,7 +203,7 @@ def guarantees(
     return tightest_first(list(applicable()))
 
 
-@exclusive
+@timed()
 def tuned(algorithm: Algorithm, N: Parameter, T: Parameter) -> Algorithm:
     """The algorithm for this game with every parameter filled in, by the tuning that needs no delta."""
     game = Game.checked(N, T)
@@ -191,7 +217,7 @@ def tuned(algorithm: Algorithm, N: Parameter, T: Parameter) -> Algorithm:
         raise ValueError(f"give {' and '.join(filled.left_out)}: nothing tunes it, since {error}") from None
 
 
-@exclusive
+@timed()
 def conjecture(
     algorithm: Any,
     formula: Parameter,
@@ -219,6 +245,8 @@ def conjecture(
     elif not hasattr(algorithm, "distribution"):
         raise invalid("algorithm", algorithm, "a built-in algorithm or a sims.Policy")
     value = Value.exact(exact(game.at(claimed), "the claimed bound"), rounding="up")
+    conditions = _with_free_constants((), algorithm, game)
+    unproved = credit("conjecture", "")
     return Guarantee(
-        algorithm, sense, claimed, value, game, "conjecture", "", "conjecture", flag(oblivious, "oblivious")
+        algorithm, sense, claimed, value, game, "conjecture", unproved, flag(oblivious, "oblivious"), conditions
     )

@@ -29,6 +29,12 @@ def read_call(text: str, constructors: Mapping[str, Callable[..., Any]]) -> Any:
             )
         return items * times
 
+    def is_made(node: ast.expr) -> bool:
+        """Whether it ends in a call of one of the constructors."""
+        if isinstance(node, ast.BinOp):
+            return is_made(node.right)
+        return isinstance(node, ast.Call) and getattr(node.func, "id", None) in constructors
+
     def argument(node: ast.expr) -> Any:
         match node:
             case ast.Call(func=ast.Name(id=name)) | ast.Name(id=name) if name in constructors:
@@ -43,6 +49,12 @@ def read_call(text: str, constructors: Mapping[str, Callable[..., Any]]) -> Any:
                 )
             case ast.BinOp(op=ast.Add(), right=ast.List() | ast.BinOp(left=ast.List())):
                 return repeated(argument(node.left), 1) + argument(node.right)
+            case ast.BinOp(op=ast.Add() | ast.Mult()) if is_made(node.right):
+                left, right = argument(node.left), argument(node.right)
+                try:
+                    return left + right if isinstance(node.op, ast.Add) else left * right
+                except TypeError:
+                    raise ValueError(f"cannot read {shorten(text)}: only regularisers add and take weights") from None
             case ast.Constant(value=None | bool() | str()):
                 return node.value
         return source_of(node, source)  # a formula: the constructor parses it

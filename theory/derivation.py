@@ -1,7 +1,7 @@
 """What a theorem writes as it is applied: its conditions, its steps and its certified constants."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple, Self
@@ -11,9 +11,13 @@ from sympy import Expr
 
 from theory.balls import Enclosure, enclose
 from theory.certify.pieces import are_equal
+from theory.conditions import at_most, below, equal, is_evident, own_symbols
+from theory.letters import letter, renamed_words, renaming
 from theory.parameters import Parameter, count, invalid, is_positive, positive, proportion
 from theory.printing import rounded, to_text
+from theory.references import Credit
 from theory.special import HeldDecimal, substitute
+from theory.switches import has_no_value
 from theory.symbols import N, T, delta, t
 from theory.tuning import balance
 from theory.value import Value
@@ -42,6 +46,29 @@ class Line(NamedTuple):
     formula: Any = None
 
 
+def with_distinct_letters(
+    conditions: Sequence[Line], steps: Sequence[Line], users: Collection[Expr], parameters: Mapping[str, Any]
+) -> list[tuple[Line, ...]]:
+    """Both lists of lines, with other names for our letters where the user's symbols have theirs."""
+    if not own_symbols(users):
+        return [tuple(conditions), tuple(steps)]
+    formulas = [sympy.S(line.formula) for line in (*conditions, *steps) if line.formula is not None]
+    new = renaming(own_symbols(sympy.Tuple(*formulas).atoms(sympy.Symbol)), own_symbols(users), parameters)
+
+    def renamed(formula: Any) -> Any:
+        if isinstance(formula, sympy.Rel):
+            return formula.func(*map(renamed, formula.args), evaluate=False)
+        return None if formula is None else substitute(sympy.S(formula), new)
+
+    def says_something(line: Line) -> bool:
+        return not isinstance(line.formula, sympy.Eq) or line.formula.lhs != line.formula.rhs
+
+    found = (
+        [Line(renamed_words(words, new), renamed(formula)) for words, formula in part] for part in (conditions, steps)
+    )
+    return [tuple(filter(says_something, part)) for part in found]
+
+
 class Step(str):
     """One line of a derivation, as text. `words` and `formula` are its parts, for typesetting."""
 
@@ -56,21 +83,6 @@ class Step(str):
 
     def __getnewargs__(self) -> tuple[Any, ...]:
         return self.words, self.formula
-
-
-def at_most(left: Expr, right: Expr) -> Any:
-    """left ≤ right, kept as written."""
-    return sympy.Le(left, right, evaluate=False)
-
-
-def below(left: Expr, right: Expr) -> Any:
-    """left < right, kept as written."""
-    return sympy.Lt(left, right, evaluate=False)
-
-
-def equal(left: Expr, right: Expr) -> Any:
-    """left = right, kept as written."""
-    return sympy.Eq(left, right, evaluate=False)
 
 
 @dataclass(frozen=True)
@@ -109,6 +121,17 @@ class Game:
         return {N: self.N, T: self.T} | ({} if self.delta is None else {delta: self.delta})
 
     @property
+    def free_symbols(self) -> set[Expr]:
+        """The symbols in its values."""
+        return set().union(*(v.free_symbols for v in (self.N, self.T, self.delta, self.best_loss) if v is not None))
+
+    def demands(self) -> list[Any]:
+        """What must hold of the values that are formulas."""
+        found = [at_most(least, size) for least, size in ((2, self.N), (1, self.T)) if not size.is_Symbol]
+        found += [] if self.delta is None or self.delta.is_Symbol else [below(0, self.delta), below(self.delta, 1)]
+        return found + ([] if self.best_loss is None else [at_most(0, self.best_loss)])
+
+    @property
     def is_numeric(self) -> bool:
         """Whether no symbol is left."""
         return not any(value.free_symbols for value in self.values.values())
@@ -128,6 +151,7 @@ class Derivation:
         self.enclosures: dict[Expr, Enclosure] = {}
         self.only_for: dict[Expr, Expr] = {}
         self.best_loss: Expr | None = None
+        self.credit: Credit | None = None  # where this use of a theorem departs from its source
 
     def step(self, words: str, formula: Any = None) -> None:
         """Add a line to the derivation."""
@@ -141,10 +165,21 @@ class Derivation:
     def require(self, relation: Any, words: str = "") -> None:
         """A condition a < b or a ≤ b. With numbers it must be certified; with symbols it is recorded."""
         margin = self.game.at(substitute(relation.gts - relation.lts, self.ends("upper")))
-        holds = is_positive(margin, or_zero=relation.rel_op in ("<=", ">="))
-        if holds is False or (holds is None and not margin.free_symbols):
+        try:
+            holds = not has_no_value(margin) and is_positive(margin, or_zero="=" in relation.rel_op)
+        except ValueError:
+            holds = False
+        if holds is False:
             raise NotApplicableError(f"it needs {to_text(relation)}" + (f" ({words})" if words else ""))
         self.conditions.append(Line(words, relation))
+
+    def open_conditions(self) -> tuple[Any, ...]:
+        """The inequalities among the conditions that this game's values do not settle."""
+        stated = (line.formula for line in self.conditions if line.formula is not None and line.formula.rel_op != "==")
+        values = {**self.decimals, **self.game.values}
+        there = (r.func(*(substitute(side, values) for side in r.args), evaluate=False) for r in stated)
+        # The sign that we assumed of a user's symbol is evident only because we assumed it.
+        return tuple(dict.fromkeys(r for r in there if r.free_symbols and (r.gts.is_Symbol or not is_evident(r))))
 
     def fix(self, name: str, given: Expr | None, value: Expr) -> Expr:
         """A parameter that the theorem prescribes. One that the user gave must be exactly that."""
@@ -156,7 +191,7 @@ class Derivation:
                 raise NotApplicableError(f"it needs {name} = {to_text(value)}, not {to_text(given)}")
             if given != value:
                 self.only_for |= self.game.values
-        self.conditions.append(Line("", equal(sympy.Symbol(name), value)))
+        self.conditions.append(Line("", equal(letter(name), value)))
         return value
 
     def require_constant(self, **parameters: Expr | None) -> None:
@@ -177,8 +212,10 @@ class Derivation:
     def constant(self, name: str, words: str, value: Value) -> Expr:
         """A positive constant that the bound grows with: its closed form, or a symbol for its enclosure."""
         symbol = sympy.Dummy(name, positive=True)
-        if value.is_infinite or (value.expr is not None and value.expr.has(sympy.oo)):
+        if value.is_infinite or any(form is not None and form.has(sympy.oo) for form in (value.expr, value.at_most)):
             raise NotApplicableError(f"{words} is not finite")
+        for condition in value.conditions:
+            self.require(condition)
         if value.expr is not None or (value.lower is not None and value.lower == value.upper):
             closed = sympy.Rational(value.lower) if value.expr is None else value.expr
             self.step(words[0].upper() + words[1:], equal(symbol, closed))
@@ -189,7 +226,8 @@ class Derivation:
         if value.lower is None:
             raise NotApplicableError(f"{words} has no closed form, so N and the parameters must be numbers")
         if value.upper == math.inf:
-            raise NotApplicableError(f"{words} could not be shown to be finite")
+            cause = f"is undecided ({value.remark})" if value.remark else "could not be shown to be finite"
+            raise NotApplicableError(f"{words} {cause}")
         lower, upper = max(value.enclosure.lower, Fraction(0)), Fraction(value.enclosure.upper)
         self.enclosures[symbol] = Enclosure(lower, Fraction(rounded(upper, CONSTANT_DIGITS, "up")))
         self.step(f"{words[0].upper()}{words[1:]}, {value.evidence}", at_most(symbol, self.decimals[symbol]))

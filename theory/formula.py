@@ -1,17 +1,21 @@
 """Read a formula that a user typed. The text is walked, never run."""
 
 import ast
+import functools
+import itertools
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import sympy
 from sympy import Expr
 
-from theory import special
+from theory import special, switches
 from theory.balls import enclose, exclusive
+from theory.normal_form import plainest, sign
 from theory.symbols import SHARED
 
 MOST_CHARACTERS = 4000
@@ -21,8 +25,15 @@ LARGEST_DECIMAL_EXPONENT = 1000
 LARGEST_POWER = 10**6
 
 Need = Literal["positive", "nonnegative", "nonzero"]
+SIGNS = {
+    "positive": frozenset({1}),
+    "nonnegative": frozenset({0, 1}),
+    "nonzero": frozenset({-1, 1}),
+    "zero": frozenset({0}),
+}
 
-_SPELLINGS = str.maketrans({"^": "**", "−": "-", "·": "*", "×": "*", "≤": "<=", "≥": ">=", "∞": "oo"})
+_SPELLINGS = str.maketrans({"^": "**", "−": "-", "·": "*", "×": "*", "≤": "<=", "≥": ">=", "≠": "!=", "∞": "oo"})
+_THOUSANDS = re.compile(r"(?<![\w.])\d{1,3},\d{3}(?![\de])")
 _CONSTANTS = {
     "pi": sympy.pi,
     "E": sympy.E,
@@ -31,19 +42,26 @@ _CONSTANTS = {
     "oo": sympy.oo,
     "inf": sympy.oo,
 }
-_COMPARISONS = {ast.Lt: sympy.Lt, ast.LtE: sympy.Le, ast.Gt: sympy.Gt, ast.GtE: sympy.Ge}
-_TOTAL = ("sin", "cos", "atan", "sinh", "cosh", "tanh", "asinh", "erf", "erfc", "Abs", "floor", "ceiling")
+_COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
+_TOTAL = ("sin", "cos", "atan", "sinh", "cosh", "tanh", "asinh", "erf", "erfc")
 
 
 def _arcsine(z: Expr) -> Expr:
     return 2 * sympy.atan(z / (1 + special.power(1 - z**2, sympy.S.Half)))
 
 
+def _logarithm(z: Expr, base: Expr = sympy.E) -> Expr:
+    return sympy.log(z) / sympy.log(base)
+
+
 # name: (constructor, the numbers of arguments it takes, what its first argument must be)
 _FUNCTIONS: dict[str, tuple[Callable[..., Expr], range, Need | None]] = {
     **{name: (getattr(sympy, name), range(1, 2), None) for name in _TOTAL},
+    **{name: (getattr(switches, name), range(1, 2), None) for name in ("Abs", "floor", "ceiling")},
     "exp": (special.exponential, range(1, 2), None),
-    "log": (sympy.log, range(1, 2), "positive"),
+    "log": (_logarithm, range(1, 3), "positive"),
+    "log2": (lambda z: _logarithm(z, sympy.Integer(2)), range(1, 2), "positive"),
+    "log10": (lambda z: _logarithm(z, sympy.Integer(10)), range(1, 2), "positive"),
     "sqrt": (lambda z: special.power(z, sympy.S.Half), range(1, 2), "nonnegative"),
     "asin": (_arcsine, range(1, 2), None),
     "acos": (lambda z: sympy.pi / 2 - _arcsine(z), range(1, 2), None),
@@ -51,8 +69,8 @@ _FUNCTIONS: dict[str, tuple[Callable[..., Expr], range, Need | None]] = {
     "gamma": (special.gamma, range(1, 2), "positive"),
     "harmonic": (special.harmonic, range(1, 2), "nonnegative"),
     "LambertW": (special.lambert, range(1, 3), None),
-    "Min": (sympy.Min, range(2, 9), None),
-    "Max": (sympy.Max, range(2, 9), None),
+    "Min": (switches.Min, range(2, 9), None),
+    "Max": (switches.Max, range(2, 9), None),
     "GammaTail": (special.GammaTail, range(2, 3), "positive"),
     "StudentTail": (special.StudentTail, range(2, 3), "positive"),
 }
@@ -70,14 +88,14 @@ _ALIASES = {
 
 @dataclass(frozen=True)
 class Requirement:
-    """Where `guard` holds, the formula as typed is defined only if `expr` is as `need` says.
+    """Where the test `guard` holds, the formula as typed is defined only if `expr` is as `need` says.
 
     The base of a power may also be zero, where its `exponent` is positive.
     """
 
     expr: Expr
     need: Need
-    guard: Any = sympy.true
+    guard: Expr = sympy.S.One
     exponent: Expr | None = None
 
 
@@ -89,6 +107,14 @@ class Formula:
     requirements: tuple[Requirement, ...]
 
 
+class Link(NamedTuple):
+    """One comparison of a chain, with its sign as in Python."""
+
+    left: Expr
+    rel_op: str
+    right: Expr
+
+
 def shorten(text: str, most: int = 80) -> str:
     """Users' text, cut to fit in a one-line message."""
     return repr(text if len(text) <= most else text[: most - 3] + "...")
@@ -98,13 +124,14 @@ def syntax_tree(text: str, most_characters: int = MOST_CHARACTERS) -> tuple[ast.
     """Python's tree of one expression, and the source that its positions refer to."""
     if len(text) > most_characters:
         raise ValueError(f"{shorten(text)} has {len(text)} characters; the limit is {most_characters}")
-    source = re.sub(r"\blambda\b", "lambda_", " ".join(text.translate(_SPELLINGS).split()))
+    source = " ".join(text.translate(_SPELLINGS).split())
     if "#" in source or "\\" in source:
         raise ValueError(f"cannot read {shorten(text)}: write it as in Python, without # or backslashes")
     if glued := re.search(r"(?<![\w.])\d[\d.]*(?![eE][-+]?\d)[a-zA-Z]\w*", source):
         raise ValueError(f"cannot read {glued[0]!r} in {shorten(text)}: write a product with *, as in 2*x")
     try:
-        return ast.parse(source, mode="eval").body, source
+        # Names are read from the source, so any word of the same length can stand for the keyword.
+        return ast.parse(re.sub(r"\blambda\b", "lambd_", source), mode="eval").body, source
     except (SyntaxError, ValueError) as error:
         raise ValueError(f"cannot read {shorten(text)}: {error.args[0]}") from None
     except (RecursionError, MemoryError):
@@ -114,6 +141,14 @@ def syntax_tree(text: str, most_characters: int = MOST_CHARACTERS) -> tuple[ast.
 def source_of(node: ast.expr, source: str) -> str:
     """The text of one node of `syntax_tree`."""
     return source.encode()[node.col_offset : node.end_col_offset].decode()
+
+
+def refuse_thousands(text: str) -> None:
+    """Raise where a comma may stand inside a number."""
+    if found := _THOUSANDS.search(text):
+        raise ValueError(
+            f"{found[0]!r} may be one number or two: write {found[0].replace(',', '')}, or put a space after the comma"
+        )
 
 
 def _depth(node: ast.AST) -> int:
@@ -131,7 +166,7 @@ class _Reader:
         self.tree, self.source = syntax_tree(text)
         self.text, self.symbols, self.invent = text, symbols, invent
         self.requirements: list[Requirement] = []
-        self.guard = sympy.true
+        self.guard = sympy.S.One
         terms = sum(isinstance(node, ast.expr) for node in ast.walk(self.tree))
         if terms > MOST_NODES or _depth(self.tree) > MOST_DEPTH:
             raise self.error(f"it is too large (the limits are {MOST_NODES} terms, {MOST_DEPTH} levels deep)")
@@ -145,22 +180,22 @@ class _Reader:
     def require(self, expr: Expr, need: Need, exponent: Expr | None = None) -> None:
         if not expr.is_number:
             self.requirements.append(Requirement(expr, need, self.guard, exponent))
-            return
-        lower, upper = enclose(expr, digits=1)
-        if not {"positive": lower > 0, "nonnegative": lower >= 0, "nonzero": lower > 0 or upper < 0}[need]:
-            raise self.error(f"it is undefined, since {shorten(str(expr), 40)} is not {need}")
+        elif (found := sign(expr)) not in SIGNS[need]:
+            verb = "could not be shown to be" if found is None else "is not"
+            raise self.error(f"it is undefined, since {shorten(str(expr), 40)} {verb} {need}")
 
     def expression(self, node: ast.expr) -> Expr:
         expr = self.build(node)
         if expr in (sympy.oo, -sympy.oo):
             return expr
-        if expr.has(sympy.nan, sympy.zoo, sympy.I, sympy.oo, -sympy.oo):
+        if switches.has_no_value(expr):
             raise self.error(f"{self.quote(node)} is not a real number")
-        # sympy evaluates constants as it builds on them, and never returns from one like exp(exp(exp(20))).
+        expr = plainest(expr)
+        # Arb cannot build on a constant like exp(exp(exp(20))).
         for constant in expr.as_independent(*expr.free_symbols, as_Add=False)[:1]:
-            size = enclose(constant, digits=1).size
+            lower, upper = found = enclose(constant, digits=1)
             limit = 10**LARGEST_DECIMAL_EXPONENT
-            if size > limit or (0 < size * limit < 1 and not constant.is_Add):
+            if found.size > limit or (0 < found.size * limit < 1 and not (constant.is_Add or lower < 0 < upper)):
                 raise self.error(f"{self.quote(node)} is not a number within 10^±{LARGEST_DECIMAL_EXPONENT}")
         return expr
 
@@ -174,8 +209,8 @@ class _Reader:
         match node:
             case ast.Constant(value=int() | float()) if not isinstance(node.value, bool):
                 return self.number(source_of(node, self.source))
-            case ast.Name(id=name):
-                return self.name("lambda" if name == "lambda_" else name)
+            case ast.Name():  # not its id, in which Python has merged names that look alike, such as ℓ and l
+                return self.name(source_of(node, self.source))
             case ast.UnaryOp(op=ast.USub()):
                 return -self.expression(node.operand)
             case ast.UnaryOp(op=ast.UAdd()):
@@ -194,6 +229,8 @@ class _Reader:
         raise self.error(f"{self.quote(node)} is not a number, a name, + - * / ^ or a function of them")
 
     def number(self, literal: str) -> Expr:
+        if re.fullmatch("00+", literal):
+            raise self.error("write a number without commas, as in 10000")
         exponent = literal.lower().partition("e")[2]
         if exponent and abs(float(exponent)) > LARGEST_DECIMAL_EXPONENT:
             raise self.error(f"{shorten(literal)} is not a number within 10^±{LARGEST_DECIMAL_EXPONENT}")
@@ -204,6 +241,8 @@ class _Reader:
             return self.symbols.get(name, _CONSTANTS.get(name))
         if name.lower() in ("nan", "none", "infinity"):
             raise self.error(f"{name} is not a number")
+        if any(unicodedata.decomposition(letter).startswith("<super>") for letter in name):
+            raise self.error(f"write the power in {name} with ^")
         if self.invent is None:
             raise self.error(f"{name} is unknown; it may use {', '.join(self.symbols) or 'only numbers'}")
         return self.invent(name)
@@ -222,8 +261,8 @@ class _Reader:
         if not right.is_number:
             self.require(left, "positive", right)
         elif not right.is_Integer:
-            self.require(left, "nonnegative" if right.is_positive else "positive")
-        elif right < 0:
+            self.require(left, "nonnegative" if sign(right) == 1 else "positive")
+        elif right <= 0:
             self.require(left, "nonzero")
         result = special.exponential(right) if left == sympy.E else special.power(left, right)
         if any(abs(term.exp) > LARGEST_POWER for term in result.atoms(sympy.Pow) if term.exp.is_Rational):
@@ -237,6 +276,10 @@ class _Reader:
         function, counts, need = _FUNCTIONS[name]
         if len(nodes) not in counts:
             raise self.error(f"{name} does not take {len(nodes)} arguments")
+        if len(nodes) - 1 in counts:
+            for left, right in itertools.pairwise(nodes):
+                gap = self.source.encode()[left.end_col_offset : right.col_offset].decode()
+                refuse_thousands(source_of(left, self.source)[-4:] + gap + source_of(right, self.source)[:4])
         arguments = [self.operand(node) for node in nodes]
         if name == "LambertW" and arguments[1:] not in ([], [0], [-1]):
             raise self.error("the real branches of LambertW are 0 and -1")
@@ -244,40 +287,60 @@ class _Reader:
             self.require(arguments[0], need)
         if name in ("asin", "acos"):
             self.require(1 - arguments[0] ** 2, "nonnegative")
+        if name == "log" and arguments[1:]:
+            self.require(arguments[1], "positive")
+            self.require(arguments[1] - 1, "nonzero")
+        if name == "GammaTail":
+            self.require(arguments[1], "nonnegative")
         if name == "tan":
             self.require(sympy.cos(arguments[0]), "nonzero")
         return function(*arguments)
 
-    def piecewise(self, branches: list[tuple[ast.expr, ast.expr]]) -> Expr:
-        outer = remaining = self.guard
-        pairs = []
-        for value, test in branches:
-            self.guard = remaining
-            condition = self.condition(test)
-            self.guard, remaining = remaining & condition, remaining & ~condition
-            pairs.append((self.operand(value), condition))
-        self.guard = outer
-        return sympy.Piecewise(*pairs)
+    def under(self, test: Expr, read: Callable[[ast.expr], Expr], node: ast.expr) -> Expr:
+        """Read a part that matters only where a test holds."""
+        if test == 0:
+            return sympy.S.Zero
+        outer, self.guard = self.guard, switches.both(self.guard, test)
+        found, self.guard = read(node), outer
+        return found
 
-    def comparisons(self, node: ast.expr) -> list[Any]:
-        """The links of a chain like 0 <= x < 1, unevaluated."""
+    def piecewise(self, branches: list[tuple[ast.expr, ast.expr]]) -> Expr:
+        remaining, pairs = sympy.S.One, []
+        for value, condition in branches:
+            test = self.under(remaining, self.condition, condition)
+            pairs.append((self.under(switches.both(remaining, test), self.operand, value), test))
+            remaining = switches.both(remaining, switches.opposite(test))
+        return switches.cases(*pairs)
+
+    def comparisons(self, node: ast.expr) -> list[Link]:
+        """The links of a chain like 0 <= x < 1."""
         if not isinstance(node, ast.Compare) or any(type(op) not in _COMPARISONS for op in node.ops):
             raise self.error(f"{self.quote(node)} is not a comparison with <, <=, > or >=")
+        if sum(isinstance(op, ast.NotEq) for op in node.ops) > 1:
+            raise self.error("a chain with != twice can be read in two ways")
         sides = [self.expression(side) for side in (node.left, *node.comparators)]
-        links = zip(node.ops, sides, sides[1:], strict=False)
-        return [_COMPARISONS[type(op)](left, right, evaluate=False) for op, left, right in links]
+        return list(map(Link, sides, (_COMPARISONS[type(op)] for op in node.ops), sides[1:]))
 
-    def condition(self, node: ast.expr) -> Any:
+    def condition(self, node: ast.expr) -> Expr:
+        """As in Python, the part after `and` or `or` need have no value where the part before settles it."""
         match node:
             case ast.Constant(value=True):
-                return sympy.true
-            case ast.BoolOp():
-                join = sympy.And if isinstance(node.op, ast.And) else sympy.Or
-                return join(*map(self.condition, node.values))
+                return sympy.S.One
+            case ast.BoolOp(op=operator, values=[first, *others]):
+                pass
             case ast.BinOp(op=ast.BitAnd() | ast.BitOr()):
-                join = sympy.And if isinstance(node.op, ast.BitAnd) else sympy.Or
-                return join(self.condition(node.left), self.condition(node.right))
-        return sympy.And(*(link.func(*link.args) for link in self.comparisons(node)))
+                operator = ast.And() if isinstance(node.op, ast.BitAnd) else ast.Or()
+                first, others = node.left, [node.right]
+            case _:
+                links = (switches.COMPARISONS[op](left, right) for left, op, right in self.comparisons(node))
+                return functools.reduce(switches.both, links)
+        test = self.condition(first)
+        for other in others:
+            if isinstance(operator, ast.And):
+                test = switches.both(test, self.under(test, self.condition, other))
+            else:
+                test = switches.either(test, self.under(switches.opposite(test), self.condition, other))
+        return test
 
 
 def _read(reader: _Reader, read: Callable[[ast.expr], Any]) -> Any:
@@ -297,7 +360,7 @@ def parse(text: str, symbols: Mapping[str, Expr] = SHARED, invent: Callable[[str
 @exclusive
 def parse_comparisons(
     text: str, symbols: Mapping[str, Expr], invent: Callable[[str], Expr] | None = None
-) -> list[Formula]:
-    """Read a chain like "0 <= x < 1" into its unevaluated links, each with the whole chain's requirements."""
+) -> tuple[list[Link], tuple[Requirement, ...]]:
+    """Read a chain like "0 <= x < 1" into its links, and the whole chain's requirements."""
     reader = _Reader(text, symbols, invent)
-    return [Formula(link, tuple(reader.requirements)) for link in _read(reader, reader.comparisons)]
+    return _read(reader, reader.comparisons), tuple(reader.requirements)

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 from sympy import Expr
 
 from theory.balls import exclusive
+from theory.conditions import worth_stating
 from theory.printing import to_text
 from theory.special import substitute
 from theory.symbols import p, x
@@ -65,7 +66,22 @@ class Frozen:
     arguments: dict[str, Any]
 
     def _freeze(self, **arguments: Any) -> None:
+        # A name stands for any real in a location and for a positive one elsewhere. In both, it is one symbol.
+        symbols = _free_symbols(tuple(arguments.values()))
+        if twins := {
+            a: b for a in symbols for b in symbols if a.name == b.name and b.is_positive and not a.is_positive
+        }:
+            arguments = {name: _substituted(value, twins) for name, value in arguments.items()}
         self.__dict__.update(arguments, arguments=arguments)
+
+    def demands(self) -> list[Any]:
+        """The inequalities that its parameters must satisfy, those of the values inside included."""
+        return [demand for part in self.arguments.values() if isinstance(part, Frozen) for demand in part.demands()]
+
+    @property
+    def conditions(self) -> tuple[Any, ...]:
+        """What must be said of its symbols."""
+        return worth_stating(self.demands(), self.free_symbols)
 
     def replace(self, **changes: Any) -> Self:
         """A copy with some arguments changed, checked like a new one."""

@@ -4,28 +4,23 @@ import functools
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Any
 
 import sympy
 from sympy import Expr
 
 from theory.balls import Enclosure, enclose, exclusive
-from theory.derivation import CONSTANT_DIGITS, REGRET, VALUE_DIGITS, Game, Line, Regret, Step, at_most, equal
+from theory.conditions import at_most, equal, own_symbols, worth_stating
+from theory.derivation import CONSTANT_DIGITS, REGRET, VALUE_DIGITS, Game, Line, Regret, Step
+from theory.letters import free_name
 from theory.parameters import Parameter, digit_count, invalid, is_positive
 from theory.printing import Names, number_text, rounded, to_latex, to_text
 from theory.printing.decimals import shortened
+from theory.references import Credit, Status, Work
 from theory.special import HeldDecimal
 from theory.symbols import N, T
 from theory.value import Value
 
-Status = Literal["printed", "repaired", "own", "conjecture"]
-
-STATUSES = {
-    "printed": "as printed in the source",
-    "repaired": "repaired from the source; model-derived and unrefereed",
-    "own": "derived in this project; model-derived and unrefereed",
-    "conjecture": "not proved",
-}
 REGRET_NAMES = {
     "pseudo": "pseudo-regret",
     "expected": "expected regret",
@@ -49,11 +44,35 @@ class Guarantee:
     value: Value
     game: Game
     theorem: str
-    source: str
-    status: Status
+    credit: Credit
     oblivious: bool = False
     condition_lines: tuple[Line, ...] = ()
     step_lines: tuple[Line, ...] = ()
+
+    @property
+    def status(self) -> Status:
+        """Whether it is "printed" in its source, "repaired", "re-derived" here, our "own", or a "conjecture"."""
+        return self.credit.status
+
+    @property
+    def source(self) -> str:
+        """Whose result it is, in words."""
+        return self.credit.source
+
+    @property
+    def references(self) -> tuple[Work, ...]:
+        """The works that `source` cites."""
+        return self.credit.works
+
+    @property
+    def free_constants(self) -> list[Expr]:
+        """The user's symbols in the algorithm that are no part of the game."""
+        return own_symbols(getattr(self.algorithm, "free_symbols", set()) - self.game.free_symbols)
+
+    @property
+    def regret_symbol(self) -> Expr:
+        """R, unless a symbol of the user's has that name."""
+        return sympy.Symbol(free_name(REGRET.name, [*self.free_constants, *self.game.free_symbols]))
 
     @property
     def N(self) -> Expr:
@@ -95,10 +114,11 @@ class Guarantee:
     def ratio_to_lower_bound(self) -> Value:
         """The bound over `lower_bound(N, T)`, rounded up."""
         floor = lower_bound(self.game.N, self.game.T)
+        conditions = tuple(dict.fromkeys(self.value.conditions + floor.conditions))
         if self.value.expr is not None:
-            return Value.exact(self.value.expr / floor.expr, rounding="up")
+            return Value.exact(self.value.expr / floor.expr, rounding="up", conditions=conditions)
         if self.value.at_most is not None:
-            return Value(None, None, None, "undecided", self.value.at_most / floor.expr, "up")
+            return Value(None, None, None, "undecided", self.value.at_most / floor.expr, "up", conditions)
         (lower, upper), (least, most) = self.value.enclosure, floor.enclosure
         return Value.enclosed(Enclosure(lower / most, upper / least), VALUE_DIGITS, rounding="up")
 
@@ -114,8 +134,8 @@ class Guarantee:
         """
         digits = digit_count(digits)
         if self.value.upper is None:
-            return to_latex(at_most(REGRET, shortened(self.expr, digits)), symbols, width)
-        formula = to_latex(at_most(REGRET, self._short_formula(digits)), symbols, width)
+            return to_latex(at_most(self.regret_symbol, shortened(self.expr, digits)), symbols, width)
+        formula = to_latex(at_most(self.regret_symbol, self._short_formula(digits)), symbols, width)
         # Even where the value is undecided, its upper end is a bound.
         caveat = r"\ \mbox{(undecided: it may be far less)}" * (self.value.evidence == "undecided")
         return rf"{formula} \le {number_text(self.value.upper, digits, 'up', latex=True)}{caveat}"
@@ -137,6 +157,7 @@ class Guarantee:
             "theorem": self.theorem,
             "source": self.source,
             "status": self.status,
+            "references": [work._asdict() for work in self.references],
             "regret": self.regret,
             "oblivious": self.oblivious,
             **{name: _json_number(value) for name, value in game.items()},
@@ -149,12 +170,20 @@ class Guarantee:
 
     def __repr__(self) -> str:
         game = ", ".join(f"{k}={to_text(v)}" for k, v in self.game.values.items() if k != v)
+        free = "; ".join(map(free_constant_remark, self.free_constants))
         value = str(self.value).removeprefix("at most ")
-        return f"<{self.theorem}: {REGRET_NAMES[self.regret]} at most {value}{game and ' at ' + game}>"
+        setting = (game and f" at {game}") + (free and f"; {free}")
+        return f"<{self.theorem}: {REGRET_NAMES[self.regret]} at most {value}{setting}>"
 
     def _repr_latex_(self) -> str:
         given = r",\ ".join(to_latex(equal(k, v)) for k, v in self.game.values.items() if k != v)
         return f"${self.latex()}" + (rf" \quad ({given})$" if given else "$")
+
+
+def free_constant_remark(symbol: Expr) -> str:
+    """Many papers call the number of arms K, and that of rounds n."""
+    mistaken = {"k": ", not the number of arms", "n": ", not the number of arms or of rounds"}
+    return f"{symbol.name} is a free constant{mistaken.get(symbol.name.lower(), '')}"
 
 
 def _plain(size: Expr) -> Expr:
@@ -171,10 +200,11 @@ def _json_number(value: Any) -> Any:
 def lower_bound(N: Parameter = N, T: Parameter = T) -> Value:
     """√(NT)/20: for T ≥ N, some fixed loss sequence forces this much expected regret on any algorithm.
 
-    The derivation, by Pinsker's inequality on Bernoulli arms, is in docs/derivations.md. It prints rounded
-    down.
+    It prints rounded down. The result is that of Auer, Cesa-Bianchi, Freund and Schapire, "The Nonstochastic
+    Multiarmed Bandit Problem", and is re-derived in docs/derivations.md.
     """
     game = Game.checked(N, T)
     if is_positive(game.T - game.N, or_zero=True) is False:
         raise invalid("T", T, f"at least N = {game.N} for the lower bound")
-    return Value.exact(sympy.sqrt(game.N * game.T) / 20, rounding="down")
+    conditions = worth_stating([*game.demands(), at_most(game.N, game.T)], ())
+    return Value.exact(sympy.sqrt(game.N * game.T) / 20, rounding="down", conditions=conditions)

@@ -11,10 +11,12 @@ from typing import Any, TypeAlias
 import sympy
 from sympy import Expr
 
-from theory.balls import exclusive, sign
+from theory.balls import exclusive
 from theory.formula import Formula, parse, shorten
+from theory.normal_form import plainest, sign
 from theory.printing import to_text
 from theory.special import substitute
+from theory.switches import has_no_value, held
 from theory.symbols import SHARED, N, T, delta
 
 Parameter: TypeAlias = int | float | Fraction | str | Expr
@@ -37,16 +39,19 @@ def suggestion(word: str, known: Any) -> str:
     return f"did you mean {by_lower_case[close[0]]}?" if close else f"choose from {', '.join(known)}"
 
 
-def _convert(value: Any, name: str) -> Expr:
+def _convert(value: Any, name: str, signed: bool = False) -> Expr:
     if isinstance(value, str):
+        assumed = {"real": True} if signed else {"positive": True}
         try:
-            return parse(value, invent=lambda other: sympy.Symbol(other, positive=True)).expr
+            return parse(value, invent=lambda other: sympy.Symbol(other, **assumed)).expr
         except ValueError as error:
             raise ValueError(f"{name}: {error}") from None
     if isinstance(value, Expr):
         # A user's own Symbol("N") means our N.
         shared = {s: SHARED[s.name] for s in value.free_symbols if s.name in SHARED}
-        return substitute(value, shared | {f: _convert(float(f), name) for f in value.atoms(sympy.Float)})
+        floats = {f: _convert(float(f), name) for f in value.atoms(sympy.Float)}
+        expr = substitute(held(value), shared | floats)
+        return expr if has_no_value(expr) else plainest(expr)
     if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal):
         raise invalid(name, value, "a number, a formula in a string or a sympy expression")
     if isinstance(value, numbers.Rational):
@@ -57,12 +62,17 @@ def _convert(value: Any, name: str) -> Expr:
 
 
 @exclusive
-def exact(value: Any, name: str, may_use: Collection[Expr] = GAME_SYMBOLS, infinite: bool = False) -> Expr:
-    """A real parameter. It may hold symbols of the user's own, and those of ours in `may_use`."""
-    expr = _convert(value, name)
+def exact(
+    value: Any, name: str, may_use: Collection[Expr] = GAME_SYMBOLS, infinite: bool = False, signed: bool = False
+) -> Expr:
+    """A real parameter. It may hold those of our symbols in `may_use`, and the user's own.
+
+    The user's stand for positive numbers, unless the parameter is `signed`, like a location.
+    """
+    expr = _convert(value, name, signed)
     if infinite and expr in (sympy.oo, -sympy.oo):
         return expr
-    if expr.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.I) or expr.is_real is False:
+    if has_no_value(expr) or expr.is_real is False:
         raise invalid(name, value, "a finite real number")
     for symbol in SHARED.values():
         if symbol in expr.free_symbols and symbol not in may_use:
@@ -76,24 +86,30 @@ def function_of(variable: Expr, value: Any, name: str) -> Formula:
     if not isinstance(value, str | Expr):
         raise invalid(name, value, f"a formula in {variable}")
     try:
-        return parse(value if isinstance(value, str) else to_text(_convert(value, name)), {variable.name: variable})
+        return parse(as_typed(value), {variable.name: variable})
     except ValueError as error:
         raise ValueError(f"{name}: {error}") from None
 
 
 @exclusive
+def as_typed(value: str | Expr) -> str:
+    """A formula as text."""
+    return value if isinstance(value, str) else to_text(_convert(value, "a formula"))
+
+
+@exclusive
 def is_positive(expr: Expr, or_zero: bool = False) -> bool | None:
-    """Whether expr > 0 (or ≥ 0): by Arb for a constant, by sympy's assumptions otherwise. None is unknown."""
+    """Whether expr > 0 (or ≥ 0). None says that it depends on the symbols; a constant is decided or refused."""
     if expr.free_symbols:
         known: bool | None = expr.is_nonnegative if or_zero else expr.is_positive
         return known
-    found = sign(expr)
-    return None if found is None else found > 0 or (or_zero and found == 0)
+    if (found := sign(expr)) is None:
+        raise ValueError(f"{shorten(to_text(expr))} could not be told from zero: write it more plainly")
+    return found > 0 or (or_zero and found == 0)
 
 
 def _violates(expr: Expr, or_zero: bool = False) -> bool:
-    known = is_positive(expr, or_zero)
-    return known is False or (known is None and not expr.free_symbols)
+    return is_positive(expr, or_zero) is False
 
 
 def positive(value: Any, name: str, may_use: Collection[Expr] = GAME_SYMBOLS, or_zero: bool = False) -> Expr:

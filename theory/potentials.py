@@ -13,6 +13,7 @@ from theory.balls import approximate, exclusive
 from theory.certify.pieces import piecewise
 from theory.certify.rays import rays
 from theory.curves import Curve, Floats
+from theory.deadline import timed
 from theory.laws.constants import expected_max
 from theory.laws.distribution import Distribution
 from theory.parameters import Parameter, invalid, positive
@@ -126,7 +127,7 @@ def _perturbed(law: Distribution, gaps: Floats) -> Potential:
     return Potential(float(expected_max(law, arms)) + excess, gradient, hessian)
 
 
-@exclusive
+@timed()
 def potential(law_or_regularizer: Distribution | Regularizer, estimates: ArrayLike, scale: Parameter = 1) -> Potential:
     """The smoothed maximum of G = −estimates: its value, gradient and Hessian, to about nine digits.
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sympy import Expr, S
 
-from theory.balls import exclusive
+from theory.deadline import timed
 from theory.laws.constants import generalized_hazard_sup
 from theory.laws.distribution import Distribution
 from theory.parameters import Parameter, count, digit_count, invalid, is_positive, positive
@@ -29,7 +29,7 @@ def as_smoothing(smoothing: object) -> Distribution | Regularizer:
     return smoothing
 
 
-@exclusive
+@timed()
 def consistency(
     law_or_regularizer: Distribution | Regularizer,
     gamma: Parameter | None = None,

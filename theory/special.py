@@ -5,6 +5,7 @@ memory, and it expands incomplete gamma functions into differences that cancel.
 """
 # mypy: disable-error-code="misc"
 
+import functools
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import Any
@@ -19,14 +20,19 @@ LARGEST_EXPANDED_ROOT = 12
 LARGEST_EXPANDED_BITS = 4096
 
 
-class Held(sympy.Function):
-    """A positive function that is never expanded. `_imp_` evaluates it for `evalf` and `lambdify`."""
+class Numeric(sympy.Function):
+    """A function that sympy only holds. `_imp_` evaluates it for users' `evalf` and `lambdify`."""
 
-    is_positive = True
     _imp_: Callable[..., Any]
 
     def _eval_mpmath(self) -> tuple[Callable[..., Any], tuple[Expr, ...]]:
         return type(self)._imp_, self.args
+
+
+class Held(Numeric):
+    """A function that is never expanded, and is positive wherever it has a value."""
+
+    is_positive = True
 
 
 class HeldGamma(Held):
@@ -57,14 +63,17 @@ class HeldDecimal(Held):
 
 
 class GammaTail(Held):
-    """GammaTail(a, z) = Γ(a, z)/Γ(a), the survival function of the Gamma law."""
+    """GammaTail(a, z) = Γ(a, z)/Γ(a) for z ≥ 0, the survival function of the Gamma law."""
 
     _imp_ = staticmethod(lambda a, z: mpmath.gammainc(a, z, regularized=True))
 
     @classmethod
-    def eval(cls, a: Expr, z: Expr) -> None:
-        if a.is_number and a > LARGEST_GAMMA_SHAPE:  # Arb would take hours, and cannot be stopped
+    def eval(cls, a: Expr, z: Expr) -> Expr | None:
+        if a.is_positive is False or z.is_nonnegative is False:
+            return sympy.nan
+        if (a - LARGEST_GAMMA_SHAPE).is_positive:  # Arb would take hours, and cannot be stopped
             raise ValueError(f"an incomplete gamma function's shape must be at most {LARGEST_GAMMA_SHAPE:,}, not {a}")
+        return sympy.S.One if z == 0 else None
 
     def fdiff(self, argindex: int = 2) -> Expr:
         if argindex != 2:
@@ -80,6 +89,10 @@ class StudentTail(Held):
     def _imp_(df: Any, z: Any) -> Any:
         beyond = mpmath.betainc(df / 2, 0.5, 0, df / (df + z * z), regularized=True) / 2
         return beyond if z >= 0 else 1 - beyond
+
+    @classmethod
+    def eval(cls, df: Expr, z: Expr) -> Expr | None:
+        return sympy.nan if df.is_positive is False or z.is_real is False else sympy.S.Half if z == 0 else None
 
     def fdiff(self, argindex: int = 2) -> Expr:
         if argindex != 2:
@@ -119,13 +132,13 @@ def power(base: Expr, exponent: Expr) -> Expr:
         return base**exponent
     constant, rest = base.as_independent(*base.free_symbols, as_Add=False)
     bits = max((max(abs(r.p), r.q).bit_length() for r in constant.atoms(sympy.Rational)), default=0)
-    if abs(constant) == 1 or constant == 0:
+    if constant in (-1, 0, 1):
         return base**exponent
     if exponent.q <= LARGEST_EXPANDED_ROOT and bits * abs(exponent.p) <= LARGEST_EXPANDED_BITS:
         return base**exponent
     if constant.is_negative:
         constant, rest = -constant, -rest
-    return HeldPower(constant, exponent) * rest**exponent
+    return HeldPower(constant, exponent) * rest**exponent if constant.is_positive else base**exponent
 
 
 def exponential(argument: Expr) -> Expr:
@@ -140,19 +153,35 @@ def exponential(argument: Expr) -> Expr:
     return sympy.Mul(*powers) * exp(sympy.Add(*others))
 
 
-_SAFE: dict[Any, Callable[..., Expr]] = {
+@functools.lru_cache(maxsize=4096)
+def plain_form(call: Expr) -> Expr | None:
+    """A hyperbolic function or a tangent, in the functions that series are built from."""
+    z = call.args[-1]
+    forms = {
+        sympy.sinh: lambda: (sympy.exp(z) - sympy.exp(-z)) / 2,
+        sympy.cosh: lambda: (sympy.exp(z) + sympy.exp(-z)) / 2,
+        sympy.tanh: lambda: 1 - 2 / (sympy.exp(2 * z) + 1),
+        sympy.tan: lambda: sympy.Mul(sympy.sin(z), 1 / sympy.cos(z), evaluate=False),
+    }
+    return forms[call.func]() if call.func in forms else None
+
+
+SAFE: dict[Any, Callable[..., Expr]] = {
     sympy.Pow: power,
     sympy.exp: exponential,
     sympy.gamma: gamma,
     sympy.harmonic: harmonic,
 }
+"""What builds each of sympy's functions in its place."""
 
 
 def substitute(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
     """Like `expr.xreplace(values)`, and safe for any numbers."""
     if expr in values:
         return sympy.S(values[expr])
+    if hasattr(expr, "substituted"):
+        return expr.substituted(values)
     arguments = tuple(substitute(argument, values) for argument in expr.args)
     if arguments == expr.args:
         return expr
-    return _SAFE.get(expr.func, expr.func)(*arguments)
+    return SAFE.get(expr.func, expr.func)(*arguments)

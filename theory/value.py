@@ -2,7 +2,7 @@
 
 import math
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Literal, Self
 
@@ -26,7 +26,8 @@ class Value:
     "exact" (`expr` is a closed form), "certified" (the enclosure is as narrow as asked, or the value is
     proved infinite) or "undecided" (the enclosure is true but wide). Where there is no closed form,
     `at_most` is a closed-form upper bound if one is known. `rounding` says which way it prints.
-    `conditions` are the relations on symbolic parameters under which `expr` holds.
+    `conditions` are the relations on symbolic parameters under which `expr` or `at_most` holds. `remark` says why
+    a value is undecided, where that is not for want of work.
     """
 
     expr: Expr | None
@@ -36,6 +37,7 @@ class Value:
     at_most: Expr | None = None
     rounding: Rounding = "nearest"
     conditions: tuple[Expr, ...] = ()
+    remark: str = field(default="", kw_only=True)
 
     @classmethod
     def exact(cls, expr: Expr, digits: int = EXACT_DIGITS, **fields: Any) -> Self:
@@ -51,6 +53,11 @@ class Value:
     def enclosed(cls, ends: Enclosure, digits: int, **fields: Any) -> Self:
         """A value known by its enclosure alone: certified if that has the digits asked for."""
         return cls(None, *ends, "certified" if _is_narrow(ends, digits) else "undecided", **fields)
+
+    @classmethod
+    def unknown(cls, remark: str) -> Self:
+        """A number of which nothing is known, and why."""
+        return cls(None, -math.inf, math.inf, "undecided", remark=remark)
 
     @property
     def enclosure(self) -> Enclosure:
@@ -94,10 +101,15 @@ class Value:
         formula = to_latex if latex else to_text
         undecided = r"\mbox{undecided}" if latex else "undecided"
         if self.lower is None:
-            if self.expr is not None:
-                return (r"\ \mbox{if }" if latex else " if ").join(map(formula, (self.expr, *self.conditions)))
-            at_most = r"\le " if latex else "at most "
-            return undecided if self.at_most is None else at_most + formula(self.at_most)
+            if self.expr is None and self.at_most is None:
+                return undecided
+            at_most, when, also = (
+                (r"\le ", r"\ \mbox{if }", r"\ \mbox{and }") if latex else ("at most ", " if ", " and ")
+            )
+            shown = at_most + formula(self.at_most) if self.expr is None else formula(self.expr)
+            return shown + when + also.join(map(formula, self.conditions)) if self.conditions else shown
+        if self.remark and not latex:
+            return f"undecided: {self.remark}"
         lower, upper = self.enclosure
         if self.evidence == "undecided":
             ends = f"{number_text(lower, digits, 'down', latex)}, {number_text(upper, digits, 'up', latex)}"
@@ -128,6 +140,7 @@ class Value:
             "evidence": self.evidence,
             "expr": None if self.expr is None else to_text(self.expr),
             "conditions": list(map(to_text, self.conditions)),
+            **({"remark": self.remark} if self.remark else {}),
             "at_most": None if self.at_most is None else to_text(self.at_most),
         }
 
@@ -150,7 +163,8 @@ class Value:
 class Supremum(Value):
     """A least upper bound. `at` is where it is attained, or the end where it is approached.
 
-    `attained` is None where that could not be decided.
+    `attained` is None where that could not be decided. A decimal `at` shows only certified digits; where several
+    peaks have the same height to all the digits of the value, it is one of them.
     """
 
     attained: bool | None = None

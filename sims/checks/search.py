@@ -125,15 +125,18 @@ def _explore(family: Family, evaluations: int, score: Callable[[Adversary], floa
         return
     population = random.random((size, len(family.starts[0])))
     population[: len(family.starts)] = family.starts[:size]
-    differential_evolution(
-        lambda point: -score(family.build(*point)),
-        [(0, 1)] * population.shape[1],
-        init=population,
-        maxiter=evaluations // size - 1,
-        tol=0,
-        polish=False,
-        rng=random,
-    )
+    try:
+        differential_evolution(
+            lambda point: -score(family.build(*point)),
+            [(0, 1)] * population.shape[1],
+            init=population,
+            maxiter=evaluations // size - 1,
+            tol=0,
+            polish=False,
+            rng=random,
+        )
+    except RuntimeError as error:  # scipy blames its own arguments for a ValueError or TypeError from a user's policy
+        raise (error.__cause__ or error) from None
 
 
 def _budget(guarantee: Guarantee, game: Game) -> tuple[int, int, int]:

@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sims.cli.common import adversary_options, seed_option, take_adversary, worker_options
-from sims.cli.scheduler import executor_at
+from sims.cli.common import adversary_options, cluster, seed_option, take_adversary, worker_options
 from theory.cli.common import Status, guarantee_options, json_option, print_json, print_rows, status_of
 
 if TYPE_CHECKING:
@@ -79,7 +78,7 @@ def check(
     for name in ("theorem", "best_loss") if algorithm else ("theorem", "best_loss", "regret", "oblivious"):
         if name in asked and (claim is not None or algorithm is None):
             raise ValueError(f"--{name.replace('_', '-')} needs an ALGORITHM" + (", and no --claim" * bool(algorithm)))
-    with executor_at(scheduler) as executor:
+    with cluster(scheduler) as executor:
         if algorithm is None:
             found = suite.check_suite(
                 **asked, adversary=adversary, claim=claim, search=search, executor=executor, **playing

@@ -81,5 +81,8 @@ def cluster(address: str | None) -> Iterator[Executor | None]:
         logging.disable(logging.CRITICAL)  # Dask logs a lost scheduler with tracebacks; our error says it in a line
         stack.callback(logging.disable, logging.NOTSET)
         with Progress("connecting"):
-            client = stack.enter_context(distributed.Client(address, timeout=10, set_as_default=False))
+            try:
+                client = stack.enter_context(distributed.Client(address, timeout=10, set_as_default=False))
+            except ValueError as error:  # about the address, so it is bad input and no fault of ours
+                raise ValueError(f"cannot use the scheduler {address}: {error}") from None
         yield client.get_executor()

@@ -4,8 +4,7 @@ from typing import Any
 
 import click
 
-from sims.cli.common import adversary_options, seed_option, take_adversary, worker_options
-from sims.cli.scheduler import executor_at
+from sims.cli.common import adversary_options, cluster, seed_option, take_adversary, worker_options
 from theory.cli.common import Status, json_option, print_json, print_rows
 
 
@@ -31,7 +30,7 @@ def simulate(
     adversary = take_adversary(arguments, arms) or sims.Bernoulli([0.4] + [0.5] * (count - 1))
     if arms is not None and count != adversary.N:
         raise ValueError(f"-N is {count}, but the adversary has {adversary.N} arms")
-    with executor_at(scheduler) as executor:
+    with cluster(scheduler) as executor:
         summary = sims.simulate(
             named, adversary, T or adversary.rounds or 10_000, executor=executor, **arguments
         ).as_json()

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import click
 
-from sims.cli.common import worker_options
-from sims.cli.scheduler import executor_at
+from sims.cli.common import cluster, worker_options
 from theory.cli.common import Status, json_option, print_json, status_of
 from theory.cli.output import file_type, force_option, output_format, require_replaceable
 from theory.cli.recognising import csv_records
@@ -67,7 +66,7 @@ def sweep(
     output_format(output, ("csv",))
     if output is not None:
         require_replaceable(output, _is_our_table, force, _inputs(Path(grid)))
-    with executor_at(scheduler) as executor:
+    with cluster(scheduler) as executor:
         table = sims.sweep(grid, store, workers, executor)
     if output is not None:
         require_replaceable(output, _is_our_table, force)  # again, since hours may have passed

@@ -1,16 +1,14 @@
 """Set two sides' kernels against each other for a batch of runs."""
 
-import functools
 from collections.abc import Callable, Mapping
 
 import numpy as np
-import sympy
 from sympy import Expr
 
 from sims.engine import loop, streams
 from sims.engine.loop import Plan, Results
 from sims.engine.players import AdversaryKernels, Integers, Learner, Opponent, PolicyKernels
-from theory.balls import approximate, exclusive
+from sims.engine.schedules import in_floats
 from theory.curves import Floats
 from theory.symbols import t
 
@@ -19,18 +17,6 @@ NANOSECONDS_PER_CALL = 1e8
 
 MOST_ROUNDS_PER_CALL = 1 << 15
 INTERPRETED_NANOSECONDS = 5e4
-
-
-@exclusive
-@functools.lru_cache(maxsize=256)
-def _in_floats(rate: Expr) -> Callable[[Floats], Floats]:
-    if not rate.has(t):
-        value = approximate(rate)
-        return lambda rounds: np.full(len(rounds), value)
-    constants = [part for part in rate.atoms(sympy.Function, sympy.Pow) if part.is_number]
-    numeric = rate.xreplace({part: sympy.Float(approximate(part), 17) for part in constants})
-    function: Callable[[Floats], Floats] = sympy.lambdify(t, numeric, ["numpy", "scipy"])
-    return function
 
 
 def is_varying(rates: Mapping[str, Expr]) -> bool:
@@ -44,7 +30,7 @@ def rate_rows(rates: Mapping[str, Expr], first: int, last: int) -> Floats:
     rows = np.zeros((len(rounds), len(rates)))
     for column, (name, rate) in enumerate(rates.items()):
         with np.errstate(all="ignore"):
-            rows[:, column] = values = _in_floats(rate)(rounds)
+            rows[:, column] = values = in_floats(rate)(rounds)
         most = 1 if name == "gamma (the share of exploration)" else 1e150
         wrong = np.flatnonzero(~((values >= 1e-150) & (values <= most)))
         if rate != 0 and wrong.size:

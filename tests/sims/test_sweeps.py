@@ -10,7 +10,6 @@ import sys
 from pathlib import Path
 
 import pandas as pd
-import platformdirs
 import pytest
 
 import sims
@@ -28,13 +27,6 @@ GRID = {
     "delta": ["none", 0.1],
 }
 ONE_CELL = {"algorithms": "Exp3()", "adversaries": "Bernoulli([0.7, 1])", "T": 100}
-
-
-@pytest.fixture(autouse=True)
-def own_cache(tmp_path_factory, monkeypatch):
-    folder = tmp_path_factory.mktemp("cache")
-    monkeypatch.setattr(platformdirs, "user_cache_path", lambda name: folder / name)
-    return folder
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ from theory.balls import precision
 from theory.certify.expansions import LOGS, u
 from theory.certify.integrals import _monomial_integral
 from theory.certify.intervals import EVERYTHING
-from theory.certify.rays import Ray, y
+from theory.certify.rays import Ray, rays, y
 from theory.certify.signs import is_positive_on
 from theory.certify.suprema import Part, supremum
 from theory.certify.tails import limit, range_beyond
@@ -129,12 +129,10 @@ def test_taylor_forms_hold_the_box(seed, low, parts):
 @given(st.integers(0, 10**9))
 @settings(max_examples=settings().max_examples // 4)
 def test_suprema_and_signs_agree_with_point_values(seed):
-    ray = Ray(S.One, S(4), Fraction(1))
+    halves = rays(S.One, S(5))
     for formula in formulas(seed)[:3]:
-        peak, sign = (
-            supremum([Part(ray, ray.pull(formula, u))], 8),
-            is_positive_on(formula, u, [ray], strict=True),
-        )
+        peak = supremum([Part(ray, ray.pull(formula, u)) for ray in halves], 8)
+        sign = is_positive_on(formula, u, halves, strict=True)
         for step in range(1, 13):
             assert_holds((0 if sign.holds else -math.inf, peak.ends.upper), formula, 1 + Fraction(step, 3))
         if peak.attained:

@@ -48,7 +48,7 @@ def test_a_theorem_states_all_that_its_bound_rests_on():
     tail = theorem(bound(Exp3P(), delta=theory.delta))
     assert r"probability at least $1 - \delta$" in tail
     assert "share of exploration, must be below 1" in tail
-    assert r"$0 < \alpha$, $\alpha < 1$" in theorem(bound(FTRL(theory.Tsallis("alpha"))))
+    assert r"$0 < \alpha$ ($\alpha$ is a free constant), $\alpha < 1$" in theorem(bound(FTRL(theory.Tsallis("alpha"))))
     assert "model-derived" in tail
     assert "fixed in advance" in theorem(bound(Exp3(), regret="expected", oblivious=True))
     assert "fixed in advance" not in theorem(bound(Exp3()))

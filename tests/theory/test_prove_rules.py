@@ -9,9 +9,10 @@ import sympy
 from sympy import S, exp, log, oo, sqrt
 
 from theory.balls import precision
+from theory.boxes import BITS, Span
 from theory.certify.inequalities.cells import obstacle
 from theory.certify.inequalities.edges import limit_at_end
-from theory.certify.inequalities.goals import BITS, Goal, OutOfWorkError, Span
+from theory.certify.inequalities.goals import Goal, OutOfWorkError
 from theory.certify.inequalities.samples import is_plausible
 from theory.certify.inequalities.search import Search
 from theory.certify.rays import Budget

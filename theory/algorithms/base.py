@@ -6,15 +6,12 @@ from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 from sympy import Expr
 
+from theory.conditions import below
 from theory.derivation import Derivation, Regret
 from theory.frozen import Frozen
-from theory.guarantee import Status
 from theory.parameters import GAME_SYMBOLS, Parameter, positive
+from theory.references import Credit
 from theory.symbols import t
-
-ALT = 'Abernethy, Lee and Tewari, "Fighting Bandits with a New Kind of Smoothness"'
-LS = 'Lattimore and Szepesvári, "Bandit Algorithms" (draft of chapter 12)'
-OWN = "regretcheck, docs/derivations.md"
 
 _Derive = TypeVar("_Derive", bound=Callable[..., Any])
 
@@ -25,8 +22,7 @@ class Theorem:
 
     id: str
     regret: Regret
-    status: Status
-    source: str
+    credit: Credit
     derive: Callable[[Any, Derivation], tuple["Algorithm", Expr]]
 
 
@@ -52,11 +48,11 @@ class Algorithm(Frozen):
         cls.theorems = [*getattr(cls, "theorems", [])]
 
     @classmethod
-    def theorem(cls, id: str, regret: Regret, status: Status, source: str) -> Callable[[_Derive], _Derive]:
+    def theorem(cls, id: str, regret: Regret, credit: Credit) -> Callable[[_Derive], _Derive]:
         """Register a theorem. New ones go last, so that no default bound ever changes."""
 
         def register(derive: _Derive) -> _Derive:
-            cls.theorems.append(Theorem(id, regret, status, source, derive))
+            cls.theorems.append(Theorem(id, regret, credit, derive))
             return derive
 
         return register
@@ -66,6 +62,10 @@ class Algorithm(Frozen):
         """A short name for tables: the `repr` without rates, scale or cap."""
         kept = {name: value if isinstance(value, Frozen | str) else None for name, value in self.arguments.items()}
         return repr(self.replace(**kept))
+
+    def demands(self) -> list[Any]:
+        rates = [value for value in self.arguments.values() if isinstance(value, Expr)]
+        return [*super().demands(), *(below(0, value) for value in rates)]
 
     def with_defaults(self) -> Self:
         """The algorithm with the parameters that follow from the given ones, without any tuning."""

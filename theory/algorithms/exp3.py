@@ -5,12 +5,20 @@ from collections.abc import Callable
 from sympy import Expr
 
 from theory.algorithms import ftrl
-from theory.algorithms.base import ALT, OWN, Algorithm, rate
+from theory.algorithms.base import Algorithm, rate
 from theory.algorithms.gbpa import s
-from theory.derivation import Derivation, equal
+from theory.conditions import equal
+from theory.derivation import Derivation
 from theory.parameters import Parameter
+from theory.references import (
+    ALT,
+    AUER,
+    credit,
+)
 from theory.regularizers.separable import Shannon
 from theory.symbols import eta as ETA
+
+_EXP3 = "; Exp3 and its bound are due to {}"
 
 
 class Exp3(Algorithm):
@@ -33,21 +41,21 @@ def _as_ftrl(
     return Exp3(1 / filled.arguments["scale"] if algorithm.eta is None else algorithm.eta), bound
 
 
-@Exp3.theorem("alt.thm-3.1", "pseudo", "printed", f"{ALT}, Theorem 3.1 as alpha tends to 1")
+@Exp3.theorem("alt.thm-3.1", "pseudo", credit("printed", "{}, Theorem 3.1 as alpha tends to 1" + _EXP3, ALT, AUER))
 def fixed_rate(algorithm: Exp3, proof: Derivation) -> tuple[Exp3, Expr]:
     """log N/η + ηNT/2."""
     proof.require_constant(eta=algorithm.eta)
     return _as_ftrl(ftrl.tsallis_theorem, algorithm, proof)
 
 
-@Exp3.theorem("alt.thm-2.3", "pseudo", "printed", f"{ALT}, Lemma 2.1 and Theorem 2.3")
+@Exp3.theorem("alt.thm-2.3", "pseudo", credit("printed", "{}, Lemma 2.1 and Theorem 2.3" + _EXP3, ALT, AUER))
 def from_consistency(algorithm: Exp3, proof: Derivation) -> tuple[Exp3, Expr]:
     """The same bound, straight from Shannon's entropy."""
     proof.require_constant(eta=algorithm.eta)
     return _as_ftrl(ftrl.any_regularizer, algorithm, proof)
 
 
-@Exp3.theorem("anytime-exp3", "pseudo", "own", OWN)
+@Exp3.theorem("anytime-exp3", "pseudo", credit("re-derived", "The bound of {}, at a falling rate", AUER))
 def anytime(algorithm: Exp3, proof: Derivation) -> tuple[Exp3, Expr]:
     """log N/η_T + N·Σ η_t/2, which is at most 2√(NT log N) for η_t = √(log N/(Nt))."""
     return _as_ftrl(ftrl.anytime, algorithm, proof)

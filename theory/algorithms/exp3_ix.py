@@ -5,10 +5,20 @@ from typing import Self
 import sympy
 from sympy import Expr, Rational, log, sqrt
 
-from theory.algorithms.base import LS, OWN, Algorithm, rate
+from theory.algorithms.base import Algorithm, rate
 from theory.algorithms.gbpa import power_schedule
-from theory.derivation import Derivation, equal
+from theory.conditions import equal
+from theory.derivation import Derivation
+from theory.letters import letter
 from theory.parameters import Parameter
+from theory.references import (
+    KOCAK,
+    LS,
+    NEU,
+    Credit,
+    Status,
+    credit,
+)
 from theory.special import substitute
 from theory.symbols import N, T, delta, eta, t
 
@@ -18,7 +28,13 @@ Lambda = log(N + 1)
 ell = log((N + 1) / delta)
 
 # Estimated and true total losses: of the comparator, and summed over the arms.
-L_hat_i, L_i, L_hat_sum = sympy.symbols("Lhat_i L_i Lhat_Sigma")
+L_hat_i, L_i, L_hat_sum = map(letter, ("Lhat_i", "L_i", "Lhat_Sigma"))
+
+
+def _from_chapter(status: Status, place: str) -> Credit:
+    return credit(
+        status, f"{{}}, {place}; implicit exploration is due to {{}}, and its tail bounds to {{}}", LS, KOCAK, NEU
+    )
 
 
 class Exp3IX(Algorithm):
@@ -71,7 +87,7 @@ def _by_powers_of_eta(bound: Expr) -> Expr:
     return sympy.collect(sympy.Add(*(sympy.expand_mul(term, deep=False) for term in bound.args)), eta)
 
 
-@Exp3IX.theorem("ls.eq-12.6", "tail", "printed", f"{LS}, Theorem 12.1, (12.6)")
+@Exp3IX.theorem("ls.eq-12.6", "tail", _from_chapter("printed", "Theorem 12.1, (12.6)"))
 def tuned_to_delta(algorithm: Exp3IX, proof: Derivation) -> tuple[Exp3IX, Expr]:
     """2√((2Λ + log(1/δ))·NT) + ℓ at η = 2γ = √((log N + ℓ)/(NT))."""
     best, _ = _at_any_rate(Exp3IX(), proof, _tail(proof))
@@ -79,7 +95,7 @@ def tuned_to_delta(algorithm: Exp3IX, proof: Derivation) -> tuple[Exp3IX, Expr]:
     return filled, proof.conclude("Since log N < log(N + 1)", 2 * sqrt((2 * Lambda + log(1 / delta)) * N * T) + ell)
 
 
-@Exp3IX.theorem("ls.thm-12.1", "tail", "repaired", f"{LS}, proof of Theorem 12.1")
+@Exp3IX.theorem("ls.thm-12.1", "tail", _from_chapter("repaired", "the last display of the proof of Theorem 12.1"))
 def any_rate_tail(algorithm: Exp3IX, proof: Derivation) -> tuple[Exp3IX, Expr]:
     """log N/η + κNT + (1 + κ)·ℓ/(2γ), with κ = γ + η/2. The draft's last display lacks the 2γ."""
     return _at_any_rate(algorithm, proof, _tail(proof))
@@ -95,7 +111,7 @@ def _for_every_delta(algorithm: Exp3IX, proof: Derivation) -> tuple[Exp3IX, Expr
     return filled, a, b
 
 
-@Exp3IX.theorem("ls.eq-12.5", "tail", "printed", f"{LS}, Theorem 12.1, (12.5)")
+@Exp3IX.theorem("ls.eq-12.5", "tail", _from_chapter("printed", "Theorem 12.1, (12.5)"))
 def free_of_delta(algorithm: Exp3IX, proof: Derivation) -> tuple[Exp3IX, Expr]:
     """√(8.5·NTΛ) + (√(NT/(2Λ)) + 1)·log(1/δ) for every δ at once, at η = 2γ = √(2Λ/(NT))."""
     filled, a, b = _for_every_delta(algorithm, proof)
@@ -108,7 +124,7 @@ def _in_expectation(algorithm: Exp3IX, proof: Derivation, deviation: Expr) -> tu
     return _at_any_rate(algorithm, proof, bound, relaxed=log(N) / eta + kappa * N * T + deviation)
 
 
-@Exp3IX.theorem("ls.ex-12.4", "pseudo", "own", f"{LS}, Exercise 12.4, solved in {OWN}")
+@Exp3IX.theorem("ls.ex-12.4", "pseudo", _from_chapter("re-derived", "Exercise 12.4"))
 def pseudo_regret(algorithm: Exp3IX, proof: Derivation) -> tuple[Exp3IX, Expr]:
     """log N/η + κNT/(1 + Nγ), which is at most 2√(NT log N) when tuned."""
     _pathwise(proof)
@@ -116,7 +132,7 @@ def pseudo_regret(algorithm: Exp3IX, proof: Derivation) -> tuple[Exp3IX, Expr]:
     return _in_expectation(algorithm, proof, sympy.S.Zero)
 
 
-@Exp3IX.theorem("ls.ex-12.4", "expected", "own", f"{LS}, Exercise 12.4, solved in {OWN}")
+@Exp3IX.theorem("ls.ex-12.4", "expected", _from_chapter("re-derived", "Exercise 12.4"))
 def expected_regret(algorithm: Exp3IX, proof: Derivation) -> tuple[Exp3IX, Expr]:
     """The same and log N/(2γ), which is at most √(8NT log N) when tuned."""
     _pathwise(proof)
@@ -124,7 +140,7 @@ def expected_regret(algorithm: Exp3IX, proof: Derivation) -> tuple[Exp3IX, Expr]
     return _in_expectation(algorithm, proof, log(N) / (2 * gamma))
 
 
-@Exp3IX.theorem("ls.note-1", "expected", "own", f"{LS}, Note 1, worked out in {OWN}")
+@Exp3IX.theorem("ls.note-1", "expected", _from_chapter("re-derived", "Note 1"))
 def integrated_tail(algorithm: Exp3IX, proof: Derivation) -> tuple[Exp3IX, Expr]:
     """√(8.5·NTΛ) + √(NT/(2Λ)) + 1, by integrating (12.5)."""
     filled, a, b = _for_every_delta(algorithm, proof)
@@ -141,7 +157,7 @@ def _anytime_tail(proof: Derivation, rate: Expr) -> Expr:
 ANYTIME_RATE = sqrt(log(N) / (N * t))
 
 
-@Exp3IX.theorem("ls.note-2", "tail", "own", f"{LS}, Note 2, worked out in {OWN}")
+@Exp3IX.theorem("ls.note-2", "tail", credit("re-derived", "{}; see also {}, Note 2", NEU, LS))
 def anytime(algorithm: Exp3IX, proof: Derivation) -> tuple[Exp3IX, Expr]:
     """4√(NT log N) + (2√(NT/log N) + 1)·log(2/δ) at η_t = 2γ_t = √(log N/(Nt))."""
     filled = _prescribed(algorithm, proof, ANYTIME_RATE)
@@ -150,7 +166,9 @@ def anytime(algorithm: Exp3IX, proof: Derivation) -> tuple[Exp3IX, Expr]:
     return filled, proof.conclude("That is below", bound)
 
 
-@Exp3IX.theorem("ls.thm-12.1.sharp", "tail", "own", OWN)
+@Exp3IX.theorem(
+    "ls.thm-12.1.sharp", "tail", credit("own", "A small sharpening of the bound of {}, as proved in {}", NEU, LS)
+)
 def sharper_tail(algorithm: Exp3IX, proof: Derivation) -> tuple[Exp3IX, Expr]:
     """`ls.thm-12.1` with log(N/δ) for ℓ: one event for each arm covers both deviations."""
     _pathwise(proof)
@@ -159,7 +177,9 @@ def sharper_tail(algorithm: Exp3IX, proof: Derivation) -> tuple[Exp3IX, Expr]:
     return _at_any_rate(algorithm, proof, proof.conclude("So", log(N) / eta + kappa * N * T + deviation))
 
 
-@Exp3IX.theorem("ls.note-2.sharp", "tail", "own", OWN)
+@Exp3IX.theorem(
+    "ls.note-2.sharp", "tail", credit("re-derived", "The anytime bound of {}, at any rate that falls as a power", NEU)
+)
 def any_schedule(algorithm: Exp3IX, proof: Derivation) -> tuple[Exp3IX, Expr]:
     """log(2N²/δ)/η_T + N·Σ η_t + log(2/δ) for η_t = 2γ_t = c·t^(−k)."""
     rate = ANYTIME_RATE if algorithm.eta is None else algorithm.eta

@@ -5,18 +5,25 @@ from typing import Self
 import sympy
 from sympy import Expr, Rational, log
 
-from theory.algorithms.base import LS, OWN, Algorithm, rate
-from theory.derivation import Derivation, NotApplicableError, below
+from theory.algorithms.base import Algorithm, rate
+from theory.conditions import below
+from theory.derivation import Derivation, NotApplicableError
+from theory.letters import letter
 from theory.parameters import Parameter, invalid, is_positive
+from theory.references import (
+    AUER,
+    LS,
+    credit,
+)
 from theory.symbols import N, T, delta
 
 beta = sympy.Dummy("beta", positive=True)
 ell = log((N + 1) / delta)
-V = sympy.Symbol("V")
+V = letter("V")
 
 SECOND_ORDER = Rational(8, 5)
 PER_ROUND = Rational(15, 4)  # above 1 + 1.6·(e − 1)
-SOURCE = f"{LS}, Exercise 12.1, repaired in {OWN}"
+SOURCE = "{}, Exercise 12.1; Exp3.P and its tail bound are due to {}"
 
 
 class Exp3P(Algorithm):
@@ -50,7 +57,7 @@ class Exp3P(Algorithm):
 
 def _tail(proof: Derivation) -> Expr:
     words = "On every path, with V the sum of the played losses over their probabilities and D arm i's overestimate"
-    proof.conclude(words, N * T * beta + log(N) / beta + sympy.Symbol("D") + SECOND_ORDER * beta * V)
+    proof.conclude(words, N * T * beta + log(N) / beta + letter("D") + SECOND_ORDER * beta * V)
     proof.step("Except with probability delta/(N + 1) for each arm, D is at most", ell / beta)
     proof.step("Except with probability delta/(N + 1), beta times V is at most", (sympy.E - 1) * N * T * beta + ell)
     return proof.conclude("So", (log(N) + ell) / beta + PER_ROUND * N * T * beta + SECOND_ORDER * ell)
@@ -62,7 +69,7 @@ def _with_bias(algorithm: Exp3P, proof: Derivation, bias: Expr) -> Exp3P:
     return Exp3P(**{name: proof.fix(name, algorithm.arguments[name], value) for name, value in rule.items()})
 
 
-@Exp3P.theorem("ls.ex-12.1", "tail", "repaired", SOURCE)
+@Exp3P.theorem("ls.ex-12.1", "tail", credit("repaired", SOURCE, LS, AUER))
 def any_bias(algorithm: Exp3P, proof: Derivation) -> tuple[Exp3P, Expr]:
     """(log N + ℓ)/β + 3.75·NTβ + 1.6ℓ."""
     proof.require_constant(**algorithm.arguments)
@@ -83,14 +90,14 @@ def _for_every_delta(algorithm: Exp3P, proof: Derivation) -> tuple[Exp3P, Expr, 
     return _with_bias(algorithm, proof, bias), a, b
 
 
-@Exp3P.theorem("ls.ex-12.1h", "tail", "repaired", SOURCE)
+@Exp3P.theorem("ls.ex-12.1h", "tail", credit("repaired", SOURCE, LS, AUER))
 def free_of_delta(algorithm: Exp3P, proof: Derivation) -> tuple[Exp3P, Expr]:
     """√(15NTc) + 1.6·log(N + 1) + (√(3.75·NT/c) + 1.6)·log(1/δ) for every δ at once, with c = log(N(N + 1))."""
     filled, a, b = _for_every_delta(algorithm, proof)
     return filled, a + b * log(1 / delta)
 
 
-@Exp3P.theorem("ls.ex-12.1h.mean", "expected", "own", OWN)
+@Exp3P.theorem("ls.ex-12.1h.mean", "expected", credit("re-derived", SOURCE, LS, AUER))
 def integrated_tail(algorithm: Exp3P, proof: Derivation) -> tuple[Exp3P, Expr]:
     """`ls.ex-12.1h` with 1 for log(1/δ)."""
     filled, a, b = _for_every_delta(algorithm, proof)

@@ -1,24 +1,35 @@
 """Follow the perturbed leader."""
 
 import math
-from typing import Self
+from typing import Any, Self
 
 import sympy
 from sympy import E, Expr, S, log, oo, sqrt
 
-from theory.algorithms.base import ALT, OWN, Algorithm, OpenShape, rate
+from theory.algorithms.base import Algorithm, OpenShape, rate
 from theory.algorithms.gbpa import divergence_per_round, s, three_penalties
-from theory.derivation import CONSTANT_DIGITS, Derivation, OtherKindError, equal
+from theory.conditions import at_most, equal
+from theory.derivation import CONSTANT_DIGITS, Derivation, OtherKindError
 from theory.laws.constants import expected_gain, generalized_hazard_sup, hazard, hazard_sup
 from theory.laws.distribution import Distribution
 from theory.laws.families import Frechet
+from theory.letters import letter
 from theory.parameters import Parameter, choice, count, exact, invalid
+from theory.references import (
+    ALT,
+    CHEN,
+    LI_TEWARI,
+    NEU_BARTOK,
+    credit,
+)
 from theory.special import harmonic, power, substitute
+from theory.switches import ceiling
 from theory.symbols import N, T, x
 from theory.tuning import minimize, sampled_logs, short_rational
 from theory.value import Value
 
 ESTIMATORS = ("resampling", "exact", "conditional")
+_CENTRED = ", with the mean of the noise subtracted"
 
 
 class FTPL(Algorithm):
@@ -58,7 +69,10 @@ class FTPL(Algorithm):
     def with_defaults(self) -> Self:
         if "cap" not in self.left_out:
             return self
-        return self.replace(cap=sympy.ceiling(sqrt(N * T)) if self.estimator == "resampling" else oo)
+        return self.replace(cap=ceiling(sqrt(N * T)) if self.estimator == "resampling" else oo)
+
+    def demands(self) -> list[Any]:
+        return super().demands() + ([] if self.cap is None else [at_most(1, self.cap)])
 
     def open_shape(self) -> OpenShape | None:
         if not self.law.left_out:
@@ -114,8 +128,8 @@ def _finish(algorithm: FTPL, proof: Derivation, bound: Expr) -> tuple[FTPL, Expr
     return algorithm.replace(scale=scale).with_defaults(), tuned
 
 
-@FTPL.theorem("alt.thm-2.3", "pseudo", "printed", f"{ALT}, Lemma 2.1 and Theorem 2.3")
-@FTPL.theorem("alt.thm-4.2", "pseudo", "repaired", f"{ALT}, Theorem 4.2")
+@FTPL.theorem("alt.thm-2.3", "pseudo", credit("repaired", "{}, Lemma 2.1 and Theorem 2.3" + _CENTRED, ALT))
+@FTPL.theorem("alt.thm-4.2", "pseudo", credit("repaired", "{}, Theorem 4.2" + _CENTRED, ALT))
 def exact_probabilities(algorithm: FTPL, proof: Derivation) -> tuple[FTPL, Expr]:
     """s·W + NT·h*/(2s). The copy that we read lacks the T, and fails for noise of negative mean."""
     _require_estimator(algorithm, "exact")
@@ -135,14 +149,18 @@ def _resampled(algorithm: FTPL, proof: Derivation) -> tuple[FTPL, Expr]:
     )
 
 
-@FTPL.theorem("alt.cor-4.4", "pseudo", "repaired", f"{ALT}, Corollary 4.4")
+@FTPL.theorem(
+    "alt.cor-4.4", "pseudo", credit("repaired", "{}, Corollary 4.4; geometric resampling is due to {}", ALT, NEU_BARTOK)
+)
 def geometric_resampling(algorithm: FTPL, proof: Derivation) -> tuple[FTPL, Expr]:
     """s·W + (2N − 1)·T·h*/(2s) + NT/(e·cap)."""
     _require_estimator(algorithm, "resampling")
     return _resampled(algorithm, proof)
 
 
-@FTPL.theorem("conditional-resampling", "pseudo", "own", OWN)
+@FTPL.theorem(
+    "conditional-resampling", "pseudo", credit("re-derived", "The estimator of {}, in the bound of {}", CHEN, ALT)
+)
 def conditional_resampling(algorithm: FTPL, proof: Derivation) -> tuple[FTPL, Expr]:
     """s·W + (2N − 1)·T·h*/(2s), and H_N·T/(e·cap) more with a cap."""
     _require_estimator(algorithm, "conditional")
@@ -171,7 +189,7 @@ def _exponents_to_try(algorithm: FTPL, proof: Derivation, gain: Expr, moment: in
     return list(dict.fromkeys((best, S.One)))
 
 
-@FTPL.theorem("generalized-hazard", "pseudo", "own", OWN)
+@FTPL.theorem("generalized-hazard", "pseudo", credit("re-derived", "{}", LI_TEWARI))
 def generalized_hazard(algorithm: FTPL, proof: Derivation) -> tuple[FTPL, Expr]:
     """s·W + NT·(C_a/(2s))^(1/(1+a)) with C_a = sup f/S^(1−a). Resampling doubles C_a and adds its bias."""
     gain, moment = _gain(algorithm, proof), 1 if algorithm.estimator == "exact" else 2
@@ -182,7 +200,7 @@ def generalized_hazard(algorithm: FTPL, proof: Derivation) -> tuple[FTPL, Expr]:
             top = generalized_hazard_sup(_law_at_game(algorithm.law, proof), a, CONSTANT_DIGITS)
         if top.upper != math.inf:
             break
-    proof.step("The exponent", equal(sympy.Symbol("a"), a))
+    proof.step("The exponent", equal(letter("a"), a))
     C = proof.constant("C_a", "the supremum of the density over the survival function to the power 1 - a", top)
     b, weight = 1 / (1 + a), N * power(moment * C / 2, 1 / (1 + a))
     words = "Jensen's inequality bounds the Hessian, and no divergence exceeds 1 on average, so an arm costs at most"

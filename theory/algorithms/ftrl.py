@@ -6,10 +6,19 @@ from typing import Any
 import sympy
 from sympy import Expr, S, log, sqrt
 
-from theory.algorithms.base import ALT, OWN, Algorithm, OpenShape, rate
+from theory.algorithms.base import Algorithm, OpenShape, rate
 from theory.algorithms.gbpa import anytime_penalties, divergence_per_round, s, three_penalties
-from theory.derivation import CONSTANT_DIGITS, Derivation, NotApplicableError, OtherKindError, at_most, below, equal
-from theory.parameters import Parameter, invalid, is_positive
+from theory.conditions import at_most, below, equal
+from theory.derivation import CONSTANT_DIGITS, Derivation, NotApplicableError, OtherKindError
+from theory.letters import letter
+from theory.parameters import Parameter, invalid
+from theory.references import (
+    ALT,
+    AUDIBERT_BUBECK,
+    FOSTER,
+    ZIMMERT_SELDIN,
+    credit,
+)
 from theory.regularizers.constants import best_gamma, consistency_constant, hessian_bound, span
 from theory.regularizers.separable import (
     ALPHA,
@@ -24,7 +33,10 @@ from theory.symbols import N, T, p, t
 from theory.tuning import balance, float_function, minimize, short_rational
 
 epsilon = sympy.Dummy("epsilon", positive=True)
-D, psi, H = sympy.Symbol("D"), sympy.Function("psi"), sympy.Symbol("H_ii")
+D, psi, H = letter("D"), sympy.Function("psi"), letter("H_ii")
+
+_FRAMEWORK = "{}, Lemma 2.1 and Theorem 2.3"
+_INF = "; the algorithm and the order of its bound are due to {}"
 
 
 class FTRL(Algorithm):
@@ -59,10 +71,6 @@ def _consistency(proof: Derivation, regularizer: Regularizer, gamma: Expr | None
     words = "The potential's Hessian is diag(w) less a positive matrix, where w is the inverse of its second derivative"
     proof.step(words, at_most(H, hessian_bound(regularizer) / s))
     gamma = best_gamma(regularizer, proof.game.N, CONSTANT_DIGITS) if gamma is None else gamma
-    if isinstance(regularizer, Tsallis) and regularizer.free_symbols:
-        proof.require(below(regularizer.alpha, 1))
-        if not is_positive(regularizer.alpha):
-            proof.require(below(0, regularizer.alpha))
     return gamma, proof.constant(
         "C", "the consistency constant", consistency_constant(regularizer, gamma, CONSTANT_DIGITS)
     )
@@ -86,15 +94,16 @@ def _finish(algorithm: FTRL, proof: Derivation, bound: Expr) -> tuple[FTRL, Expr
 
 def _tsallis_penalties(proof: Derivation, regularizer: Tsallis | Shannon) -> Expr:
     if isinstance(regularizer, Shannon):
+        assumed = list(proof.conditions)
         general = _tsallis_penalties(proof, Tsallis(ALPHA))
-        proof.conditions.clear()
+        proof.conditions = assumed  # nothing is assumed of alpha in the limit
         limit = sympy.Add(*map(as_alpha_tends_to_one, general.args))
         return proof.conclude("As alpha tends to 1 the entropy tends to Shannon's, and by l'Hôpital's rule", limit)
     gamma, C = _consistency(proof, regularizer)
     return three_penalties(proof, _span(proof, regularizer), divergence_per_round(proof, gamma, C))
 
 
-@FTRL.theorem("alt.thm-3.1", "pseudo", "printed", f"{ALT}, Theorem 3.1")
+@FTRL.theorem("alt.thm-3.1", "pseudo", credit("printed", "{}, Theorem 3.1" + _INF, ALT, AUDIBERT_BUBECK))
 def tsallis_theorem(algorithm: FTRL, proof: Derivation) -> tuple[FTRL, Expr]:
     """s·(N^(1−α) − 1)/(1 − α) + N^α·T/(2sα), and its limit α → 1."""
     entropy = _require_kind(algorithm, Tsallis, Shannon)
@@ -105,7 +114,7 @@ def tsallis_theorem(algorithm: FTRL, proof: Derivation) -> tuple[FTRL, Expr]:
     return filled, bound
 
 
-@FTRL.theorem("alt.cor-3.2", "pseudo", "printed", f"{ALT}, Corollary 3.2")
+@FTRL.theorem("alt.cor-3.2", "pseudo", credit("printed", "{}, Corollary 3.2" + _INF, ALT, AUDIBERT_BUBECK))
 def tsallis_corollary(algorithm: FTRL, proof: Derivation) -> tuple[FTRL, Expr]:
     """√(2TN/(α(1 − α))) at the paper's scale."""
     entropy = _require_kind(algorithm, Tsallis)
@@ -128,7 +137,7 @@ def _barrier_span(proof: Derivation, regularizer: Regularizer) -> tuple[Expr, Ex
     return found, N
 
 
-@FTRL.theorem("first-order", "pseudo", "own", OWN)
+@FTRL.theorem("first-order", "pseudo", credit("re-derived", "The first-order bound for log-barrier of {}", FOSTER))
 def first_order(algorithm: FTRL, proof: Derivation) -> tuple[FTRL, Expr]:
     """(s·D + N + C·L/(2s))/(1 − C/(2s)), if one fixed arm loses at most L and the exponent γ is 2."""
     proof.require_constant(scale=algorithm.scale)
@@ -141,7 +150,12 @@ def first_order(algorithm: FTRL, proof: Derivation) -> tuple[FTRL, Expr]:
         "With exponent 2, Theorem 2.3 bounds a round's divergence by the learner's expected loss times",
         C / (2 * s),
     )
-    bound = proof.conclude("Solving for the learner's loss", (s * spread + shift + C * L / (2 * s)) / (1 - C / (2 * s)))
+    if algorithm.scale is not None:
+        proof.require(below(C / 2, algorithm.scale), "the scale")
+    bound = proof.conclude(
+        "Solving for the learner's loss, since s is above C/2",
+        (s * spread + shift + C * L / (2 * s)) / (1 - C / (2 * s)),
+    )
     # In the excess e = s − C/2 the bound is D·e + (C·D/2 + shift + L)·C/(2e) + C·D + shift.
     excess = sympy.Dummy("e", positive=True)
     best, least = balance(
@@ -150,11 +164,10 @@ def first_order(algorithm: FTRL, proof: Derivation) -> tuple[FTRL, Expr]:
     if algorithm.scale is None:
         proof.step("The derivative vanishes at", equal(s, C / 2 + best))
         return algorithm.replace(scale=C / 2 + best), proof.conclude("There", least)
-    proof.require(below(C / 2, algorithm.scale), "the scale")
     return _finish(algorithm, proof, bound)
 
 
-@FTRL.theorem("log-barrier", "pseudo", "own", OWN)
+@FTRL.theorem("log-barrier", "pseudo", credit("re-derived", "{}", FOSTER))
 def log_barrier(algorithm: FTRL, proof: Derivation) -> tuple[FTRL, Expr]:
     """N + s·N·log(T/N) + T/(2s) for T > N."""
     gamma, C = _consistency(proof, _require_kind(algorithm, LogBarrier))
@@ -167,24 +180,28 @@ def _best_mixing(algorithm: FTRL, proof: Derivation, divergence: Expr) -> Expr:
     bound = s * span(algorithm.regularizer, epsilon) + T * divergence + T * epsilon
     tuned = balance(bound, s)[1] if algorithm.scale is None else substitute(bound, {s: algorithm.scale})
     cost = proof.game.at(substitute(tuned, proof.ends("upper")))
-    if cost.free_symbols != {epsilon} or cost.has(sympy.Piecewise):
+    if cost.free_symbols != {epsilon}:
         proof.require(below(N, T))
         return N / T
     at = float_function(cost, epsilon)
     return short_rational(math.exp(minimize(lambda v: at(math.exp(v)), -math.log(int(proof.game.T)) - 20, -0.01)))
 
 
-@FTRL.theorem("alt.thm-2.3", "pseudo", "printed", f"{ALT}, Lemma 2.1 and Theorem 2.3")
+@FTRL.theorem("alt.thm-2.3", "pseudo", credit("printed", _FRAMEWORK, ALT))
 def any_regularizer(algorithm: FTRL, proof: Derivation) -> tuple[FTRL, Expr]:
     """s·D + T·C·N^(2−γ)/(2s), and εT more where the comparator must move."""
     proof.require_constant(scale=algorithm.scale)
     regularizer = algorithm.regularizer
     divergence = divergence_per_round(proof, *_consistency(proof, regularizer))
     mixing = S.Zero if span(regularizer, S.Zero) is not None else _best_mixing(algorithm, proof, divergence)
+    if mixing != 0:
+        proof.credit = credit("repaired", _FRAMEWORK + ", against a comparator that is moved off the vertex", ALT)
     return _finish(algorithm, proof, three_penalties(proof, _span(proof, regularizer, mixing), divergence, mixing * T))
 
 
-@FTRL.theorem("anytime-ftrl", "pseudo", "own", OWN)
+@FTRL.theorem(
+    "anytime-ftrl", "pseudo", credit("re-derived", _FRAMEWORK + ", with a growing scale as in {}", ALT, ZIMMERT_SELDIN)
+)
 def anytime(algorithm: FTRL, proof: Derivation) -> tuple[FTRL, Expr]:
     """s_T·D + C·N^(2−γ)·Σ 1/(2s_t) for a scale s_t = c·t^k."""
     gamma, C = _consistency(proof, algorithm.regularizer)

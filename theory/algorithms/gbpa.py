@@ -1,25 +1,34 @@
 """The argument that all gradient-based algorithms share: Lemma 2.1 and Theorem 2.3 of Abernethy, Lee and Tewari."""
 
+from dataclasses import replace
+
 import sympy
 from sympy import Expr
 
-from theory.balls import exclusive
-from theory.derivation import Derivation, Game, NotApplicableError, at_most, equal
+from theory.conditions import at_most, below, equal, worth_stating
+from theory.deadline import timed
+from theory.derivation import Derivation, Game, NotApplicableError
+from theory.letters import letter
 from theory.parameters import Parameter, exact, invalid, is_positive, positive
 from theory.printing import to_text
 from theory.special import power, substitute
+from theory.switches import Abs, Max, Min
 from theory.symbols import N, T, t
 from theory.value import Value
 
 s = sympy.Dummy("s", positive=True)
 """The scale of the noise or of the regulariser. Like all that theorems solve for, it is no symbol of a user's."""
 
-OVER, UNDER, DIVERGENCE = sympy.symbols("over under div")
+OVER, UNDER, DIVERGENCE = map(letter, ("over", "under", "div"))
 
 
 def three_penalties(proof: Derivation, span: Expr, divergence: Expr, extra: Expr = sympy.S.Zero) -> Expr:
-    """Lemma 2.1, given the first two penalties at scale 1 and one round's divergence penalty at scale s."""
-    proof.conclude("Lemma 2.1: overestimation, underestimation and divergence penalties", OVER + UNDER + DIVERGENCE)
+    """Lemma 2.1, given the first two penalties at scale 1 and one round's divergence penalty at scale s.
+
+    `extra` is the cost of a cap or of moving the comparator. No line is true without it.
+    """
+    words = "Lemma 2.1: overestimation, underestimation and divergence penalties"
+    proof.conclude(words if extra == 0 else f"{words}, and the cost above", OVER + UNDER + DIVERGENCE + extra)
     proof.step("Overestimation and underestimation grow with the scale s", at_most(OVER + UNDER, s * span))
     proof.step("The divergence penalty over all rounds", at_most(DIVERGENCE, T * divergence))
     return proof.conclude("Together", s * span + T * divergence + extra)
@@ -27,18 +36,36 @@ def three_penalties(proof: Derivation, span: Expr, divergence: Expr, extra: Expr
 
 def divergence_per_round(proof: Derivation, gamma: Expr, C: Expr) -> Expr:
     """Theorem 2.3 at scale s, with Σ p^(γ−1) ≤ N^(2−γ). The caller sees to 1 ≤ γ ≤ 2."""
-    proof.step("The potential is differentially consistent, with exponent", equal(sympy.Symbol("gamma"), gamma))
+    proof.step("The potential is differentially consistent, with exponent", equal(letter("gamma"), gamma))
     proof.step("and, at scale s, with constant", C / s)
     divergence = C * N ** (2 - gamma) / (2 * s)
     proof.step("By Theorem 2.3 and Hölder's inequality, one round's divergence is at most", divergence)
     return divergence
 
 
+def _degree(expr: Expr) -> Expr | None:
+    """The k with expr = c·t^k in every round, where the form of the formula proves that."""
+    if expr == t or not expr.has(t):
+        return sympy.S.One if expr == t else sympy.S.Zero
+    if expr.is_Pow and not expr.exp.has(t):
+        inner = _degree(expr.base)
+        return None if inner is None else inner * expr.exp
+    parts = [_degree(part) for part in expr.args]
+    if None in parts:
+        return None
+    if expr.is_Mul:
+        return sympy.Add(*parts)
+    return parts[0] if isinstance(expr, sympy.Add | Abs | Min | Max) and len(set(parts)) == 1 else None
+
+
 def power_schedule(proof: Derivation, name: str, falling: Expr) -> tuple[Expr, Expr]:
     """For a rate c·t^(−k) with 0 < k < 1: its last value, and a bound on its sum over the rounds."""
-    coefficient, exponent = substitute(falling, {t: sympy.S.One}), sympy.powsimp(t * falling.diff(t) / falling)
-    if exponent.has(t) or not (is_positive(-exponent) and is_positive(1 + exponent)):
+    exponent = _degree(falling)
+    if exponent is None or False in (is_positive(proof.game.at(margin)) for margin in (-exponent, 1 + exponent)):
         raise NotApplicableError(f"it needs {name} = c*t**(-k) with 0 < k < 1, not {to_text(falling)}")
+    for condition in worth_stating([below(0, -exponent), below(-exponent, 1)], ()):
+        proof.require(condition, "the power at which the rate falls")
+    coefficient = substitute(falling, {t: sympy.S.One})
     total = coefficient * power(T, 1 + exponent) / (1 + exponent)
     proof.step("The rate falls, so its sum is at most its integral", at_most(sympy.Sum(falling, (t, 1, T)), total))
     return substitute(falling, {t: T}), total
@@ -55,7 +82,7 @@ def anytime_penalties(proof: Derivation, span: Expr, gamma: Expr, C: Expr, scale
     return proof.conclude("Together", span / last_rate + per_rate * total_rate)
 
 
-@exclusive
+@timed()
 def gbpa_bound(
     gamma: Parameter,
     C: Parameter | Value,
@@ -75,9 +102,12 @@ def gbpa_bound(
     if False in (is_positive(proof.game.at(margin), or_zero=True) for margin in (exponent - 1, 2 - exponent)):
         raise invalid("gamma", gamma, "from 1 to 2")
 
+    demands = [*proof.game.demands(), at_most(1, exponent), at_most(exponent, 2)]
+
     def constant(name: str, given: Parameter | Value) -> Expr:
         known = proof.constant(name, name, given) if isinstance(given, Value) else positive(given, name)
         positive(proof.game.at(known), name)
+        demands.append(below(0, known))
         return known
 
     span, divergence = (
@@ -85,4 +115,9 @@ def gbpa_bound(
         divergence_per_round(proof, exponent, constant("C", C)),
     )
     given = None if scale is None else constant("scale", scale)
-    return proof.value(proof.tune(three_penalties(proof, span, divergence), s, given)[1])
+    value = proof.value(proof.tune(three_penalties(proof, span, divergence), s, given)[1])
+    for condition in worth_stating(
+        demands, sympy.Tuple(*demands).free_symbols - set(proof.enclosures) - proof.game.free_symbols
+    ):
+        proof.require(condition)
+    return replace(value, conditions=proof.open_conditions()) if value.lower is None else value

@@ -3,10 +3,15 @@
 from sympy import Expr, S, log, sqrt
 
 from theory.algorithms import ftrl
-from theory.algorithms.base import OWN, Algorithm
+from theory.algorithms.base import Algorithm
 from theory.algorithms.gbpa import DIVERGENCE, OVER, UNDER
-from theory.derivation import Derivation, at_most
+from theory.conditions import at_most
+from theory.derivation import Derivation
 from theory.parameters import choice
+from theory.references import (
+    ZIMMERT_SELDIN,
+    credit,
+)
 from theory.regularizers.constants import span
 from theory.regularizers.separable import Tsallis
 from theory.special import substitute
@@ -31,7 +36,7 @@ class TsallisINF(Algorithm):
         return ftrl.FTRL(Tsallis(S.Half), sqrt(t) if self.estimator == "importance" else sqrt(t) / 2)
 
 
-@TsallisINF.theorem("tsallis-inf", "pseudo", "own", OWN)
+@TsallisINF.theorem("tsallis-inf", "pseudo", credit("re-derived", "{}, Theorem 1", ZIMMERT_SELDIN))
 def anytime(algorithm: TsallisINF, proof: Derivation) -> tuple[TsallisINF, Expr]:
     """4√(NT) + 1 with importance weights, and 2√(NT) + 14·N·log T + 16 with reduced variance."""
     leader = algorithm.leader

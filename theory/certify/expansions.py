@@ -16,7 +16,7 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S
 
-from theory.balls import End, sign
+from theory.balls import End
 from theory.certify.intervals import (
     EVERYTHING,
     INFINITY,
@@ -27,6 +27,7 @@ from theory.certify.intervals import (
     UnknownError,
     range_of,
 )
+from theory.normal_form import sign
 from theory.special import exponential, power
 
 u = sympy.Dummy("u", positive=True)
@@ -169,13 +170,18 @@ class HalfLine:
     def _compare(self, first: Term | Bound, second: Term | Bound) -> int:
         return self.growth(second[1] - first[1])
 
+    def _vanishes(self, coefficient: Expr) -> bool:
+        return bool(
+            coefficient == 0 or (coefficient.is_Add and not self.constant(coefficient).sign and sign(coefficient) == 0)
+        )
+
     def collect(self, terms: Iterable[Term], errors: Iterable[Bound] = ()) -> Expansion:
         """The sum of some terms and errors."""
         sums: dict[Expr, Expr] = {}
         for coefficient, monomial in terms:
             sums[monomial] = sums.get(monomial, S.Zero) + coefficient
         largest_first = functools.cmp_to_key(self._compare)
-        ordered = sorted(((c, m) for m, c in sums.items() if c != 0), key=largest_first)
+        ordered = sorted(((c, m) for m, c in sums.items() if not self._vanishes(c)), key=largest_first)
         rest = sorted(errors, key=largest_first)
         kept = [term for term in ordered[: self.length] if not rest or self.growth(term[1] - rest[0][1]) > 0]
         rest += [(self.constant(c), m) for c, m in ordered if (c, m) not in kept]

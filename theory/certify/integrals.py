@@ -113,7 +113,7 @@ class _Sum:
     def push(self, integral: Integral, stretch: Stretch) -> None:
         self.budget.spend(self.sizes[integral] * (1 + self.digits // 24), stretch.high == math.inf, stretch.size_bits)
         with precision(self.bits + stretch.size_bits):
-            weight = range_of(integral.weight * abs(integral.ray.step), {})
+            weight = range_of(integral.weight, {}) * abs(range_of(integral.ray.step, {}))
             if stretch.high == math.inf:
                 value = weight * _tail_integral(*stretch.as_tail(integral.function), self.allowance / abs(weight).high)
             else:

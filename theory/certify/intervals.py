@@ -17,6 +17,7 @@ from sympy import Expr
 
 from theory.balls import FUNCTIONS, Enclosure, End, ends, evaluator, rational
 from theory.special import GammaTail, HeldPower, StudentTail
+from theory.switches import Abs, Max, Min, ceiling, floor
 
 ZERO, ONE, INFINITY = arb(0), arb(1), arb.pos_inf()
 
@@ -181,8 +182,9 @@ _IMAGES: dict[Any, Callable[..., Interval]] = {
     sympy.exp: Interval.exp,
     sympy.log: Interval.log,
     sympy.Abs: abs,
-    sympy.Min: lambda *parts: Interval(min(p.low for p in parts), min(p.high for p in parts)),
-    sympy.Max: lambda *parts: Interval(max(p.low for p in parts), max(p.high for p in parts)),
+    Abs: abs,
+    Min: lambda *parts: Interval(min(p.low for p in parts), min(p.high for p in parts)),
+    Max: lambda *parts: Interval(max(p.low for p in parts), max(p.high for p in parts)),
     sympy.sin: lambda z: _wave(arb.sin, 0.25, z),
     sympy.cos: lambda z: _wave(arb.cos, 0.0, z),
     sympy.atan: lambda z: z.increasing(arb.atan, Interval(-arb.pi() / 2, arb.pi() / 2)),
@@ -192,8 +194,8 @@ _IMAGES: dict[Any, Callable[..., Interval]] = {
     sympy.tanh: lambda z: z.increasing(arb.tanh, SIGNED_UNIT),
     sympy.erf: lambda z: z.increasing(arb.erf, SIGNED_UNIT),
     sympy.erfc: lambda z: (-z).increasing(lambda end: (-end).erfc(), Interval(ZERO, arb(2))),
-    sympy.floor: lambda z: z.increasing(arb.floor, EVERYTHING),
-    sympy.ceiling: lambda z: z.increasing(arb.ceil, EVERYTHING),
+    floor: lambda z: z.increasing(arb.floor, EVERYTHING),
+    ceiling: lambda z: z.increasing(arb.ceil, EVERYTHING),
     GammaTail: functools.partial(_survival, GammaTail, NONNEGATIVE),
     StudentTail: functools.partial(_survival, StudentTail, EVERYTHING),
 }

@@ -11,6 +11,7 @@ from sympy import Expr, S, oo
 
 from theory.balls import End
 from theory.certify.expansions import u
+from theory.normal_form import sign
 from theory.special import GammaTail, StudentTail, substitute
 
 y = sympy.Dummy("y", positive=True)
@@ -28,6 +29,13 @@ class Ray(NamedTuple):
     def pull(self, expr: Expr, variable: Expr) -> Expr:
         """A formula in `variable` as one in y."""
         return substitute(expr, {variable: self.origin + self.step * y})
+
+    @property
+    def runs_right(self) -> bool:
+        """Whether the points grow with y."""
+        if not (side := sign(self.step)):
+            raise ValueError("two ends of an interval could not be told apart")
+        return side > 0
 
     def point(self, place: End) -> Expr:
         """The point at y = place."""

@@ -11,11 +11,13 @@ import sympy
 from flint import arb
 from sympy import Expr
 
-from theory.balls import MOST_BITS, Enclosure, End, precision, rational
+from theory.balls import MOST_BITS, Enclosure, End, enclose, precision, rational
 from theory.certify.intervals import INFINITY, Interval, range_of
 from theory.certify.rays import Budget, Ray, Stretch, first_stretches, size_of, y
+from theory.certify.summits import summit
 from theory.certify.tails import leading_term, limit, range_beyond
-from theory.certify.taylor import TaylorForm, series_at
+from theory.certify.taylor import TaylorForm
+from theory.second_opinion.constants import Spot
 
 ORDER = 8
 WORK = 300_000
@@ -25,12 +27,14 @@ WORK_ON_ATTAINMENT = 20_000
 class Peak(NamedTuple):
     """An enclosure of a supremum, whether it is attained (None if undecided), and where.
 
-    A finite end of an interval counts as a point of it.
+    A finite end of an interval counts as a point of it. `at` is an end, or a local maximum with certified digits,
+    at which the function or its limit lies in the enclosure. `best` is the point that gave the lower end.
     """
 
     ends: Enclosure
     attained: bool | None
     at: Expr | None
+    best: Spot | None = None
 
 
 class Part(NamedTuple):
@@ -123,7 +127,7 @@ class _Search:
         if top >= self.best.value and self.decays[ray] is not None:
             decay = TaylorForm(self.decays[ray], y, box.low, Fraction(box.high), ORDER).range()
             if decay.high < top:
-                right_end = Fraction(box.high) if ray.step.is_positive else box.low
+                right_end = Fraction(box.high) if ray.runs_right else box.low
                 top = min(top, max(decay.high, value_at(function, right_end, self.bits)[0].high))
         return top
 
@@ -157,20 +161,41 @@ class _Search:
                 return False
         return reached is not None and self.best.place == math.inf
 
-    def location(self) -> Expr:
-        """The best point, polished by Newton's method: the value fixes only half of its digits."""
-        _, ray, function, place = self.best
-        if place in (0, math.inf) or not function.has(y):
+    def spot(self) -> Spot | None:
+        """The best point for the second opinion; for a limit, a point that has all but reached it."""
+        value, ray, function, place = self.best
+        if place in (0, math.inf):
+            place = Fraction(2) ** (40 if place else -40)
+            if not value_at(function, place, self.bits)[0].low > value * (1 - 1e-7):
+                return None
+        if not 1e-100 < place < 1e100:
+            return None
+        # Next to nothing beside the distance from an end, and beside any spike that a search could resolve.
+        step = Fraction(enclose(ray.step).size * min(place, 1) / 2**100)
+        return Spot(Fraction(enclose(ray.point(place), 200).lower), step)
+
+    def location(self) -> Expr | None:
+        """The peak that the best point climbs to. The value alone fixes few of its digits, or none."""
+        value, ray, function, place = self.best
+        if place == math.inf or not function.has(y) or value == INFINITY:
             return ray.point(place if function.has(y) else Fraction(0))
-        polished = rational(Fraction(place))
-        for _ in range(3):
-            _, slope, curvature = series_at(function, y, Interval(polished), 3)
-            moved = (polished - slope / (2 * curvature)).mid()
-            inside = moved > 0 and (ray.length == math.inf or moved <= 2)
-            if not (inside and range_of(function, {y: Interval(moved)}).high >= self.best.value):
-                break
-            polished = moved
-        return ray.point(Interval(polished).enclosure().lower).evalf(15)
+        found = summit(function, Fraction(place), 2 * ray.length)
+        if found is None or found.upper == 0:
+            reached = limit(Stretch(Fraction(0), Fraction(1)).as_tail(function)[0]).interval
+            return ray.origin if found and reached.high >= value else None
+        # A lower peak nearby would do as well for the climb, but not for the supremum.
+        if value_at(function, Fraction(found.lower), self.bits)[0].high < value - abs(value) * self.tolerance:
+            return None
+        return _fixed_digits(*(enclose(ray.point(end)) for end in found))
+
+
+def _fixed_digits(*points: Enclosure) -> Expr | None:
+    """A decimal with the digits that these points share."""
+    ends = Enclosure(min(point.lower for point in points), max(point.upper for point in points))
+    if ends.lower <= 0 <= ends.upper:
+        return sympy.S.Zero if ends.size < 1e-20 else None
+    digits = next((shown for shown in range(15, 0, -1) if ends.has_digits(shown + 1)), None)
+    return None if digits is None else sympy.Float(sympy.Rational((ends.lower + ends.upper) / 2), digits)
 
 
 def supremum(parts: Sequence[Part], digits: int) -> Peak:
@@ -184,8 +209,8 @@ def supremum(parts: Sequence[Part], digits: int) -> Peak:
         ends = Interval(search.best.value, search.top).enclosure()
         if not search.is_narrow():
             return Peak(ends, None, None)
-        at = search.location()
+        at, best = search.location(), search.spot()
         # Away from its open ends the function is continuous on a compact set.
         if all(reached.high < search.best.value for reached in search.open_ends):
-            return Peak(ends, True, at)
-        return Peak(ends, False if search.best.place == math.inf and search.stays_below_limit() else None, at)
+            return Peak(ends, True, at, best)
+        return Peak(ends, False if search.best.place == math.inf and search.stays_below_limit() else None, at, best)

@@ -30,8 +30,7 @@ from theory.certify.intervals import (
     UnknownError,
     range_of,
 )
-from theory.certify.taylor import plain_form
-from theory.special import GammaTail, HeldDecimal, StudentTail, exponential, gamma, power, substitute
+from theory.special import GammaTail, HeldDecimal, StudentTail, exponential, gamma, plain_form, power, substitute
 
 LENGTHS = (3, 6, 10)
 LIMIT_BITS = 512
@@ -62,7 +61,9 @@ class Tail(HalfLine):
 
     def __init__(self, start: End, length: int) -> None:
         super().__init__(start, length)
-        self.expansions = {base: exactly(S.One, log) for base, log in zip((u, *LOGS), LOGS, strict=False)}
+        # A monomial is positive, so log u is one only beyond u = 1, log log u only beyond e, and so on.
+        positive = LOGS if self.at_infinity else LOGS[: sum(value.low > 0 for value in self.logs_at_start)]
+        self.expansions = {base: exactly(S.One, log) for base, log in zip((u, *positive), LOGS, strict=False)}
 
     def growth(self, monomial: Expr) -> int:
         return _growth(monomial)
@@ -94,7 +95,7 @@ class Tail(HalfLine):
             return self.expand(1 - sympy.erfc(argument))
         if expr.func == sympy.asinh:
             return self.expand(sympy.log(argument + sqrt(argument**2 + 1)))
-        if expr.func == sympy.Abs:
+        if isinstance(expr, sympy.Abs):
             return self.expand(self._sign(self.expand(argument)) * argument)
         if (plain := plain_form(expr)) is not None:
             return self.expand(plain)

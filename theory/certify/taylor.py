@@ -10,8 +10,13 @@ from sympy import Expr
 
 from theory.balls import FUNCTIONS, rational
 from theory.certify.intervals import EVERYTHING, ONE, ZERO, Interval, range_of
+from theory.special import GammaTail, plain_form
+from theory.switches import Rounding, Switch
 
 _ARGUMENT = sympy.Dummy("z", real=True)
+_Frozen = dict[tuple[Expr, Expr], arb]
+"""The range of a term of a sum, by the sum and the term."""
+
 _NATIVE = {sympy.exp: "exp", sympy.log: "log", sympy.sin: "sin", sympy.cos: "cos", sympy.atan: "atan"}
 
 
@@ -21,11 +26,16 @@ def _varies(expr: Expr) -> bool:
 
 
 @functools.lru_cache(maxsize=256)
+def _at_argument(call: Expr) -> Expr:
+    return call.func(*call.args[:-1], _ARGUMENT)
+
+
+@functools.lru_cache(maxsize=256)
 def _derivative(call: Expr) -> Expr:
     """The derivative of a function in its last argument, at `_ARGUMENT`."""
-    if call.func not in FUNCTIONS or any(map(_varies, call.args[:-1])):
+    if call.func not in FUNCTIONS or isinstance(call, Switch | Rounding) or any(map(_varies, call.args[:-1])):
         raise ValueError(f"no Taylor series of {call}")
-    slope = call.func(*call.args[:-1], _ARGUMENT).diff(_ARGUMENT)
+    slope = _at_argument(call).diff(_ARGUMENT)
     if slope.has(sympy.Derivative, sympy.sign, sympy.Heaviside, sympy.polygamma, sympy.LambertW):
         raise ValueError(f"no Taylor series of {call}")
     return slope
@@ -38,26 +48,17 @@ def _coefficients(series: arb_series, length: int) -> list[arb]:
     return [*found, *[ZERO] * (length - len(found))]
 
 
-@functools.lru_cache(maxsize=4096)
-def plain_form(call: Expr) -> Expr | None:
-    """A hyperbolic function or a tangent, in the functions that series are built from."""
-    z = call.args[-1]
-    forms = {
-        sympy.sinh: lambda: (sympy.exp(z) - sympy.exp(-z)) / 2,
-        sympy.cosh: lambda: (sympy.exp(z) + sympy.exp(-z)) / 2,
-        sympy.tanh: lambda: 1 - 2 / (sympy.exp(2 * z) + 1),
-        sympy.tan: lambda: sympy.Mul(sympy.sin(z), 1 / sympy.cos(z), evaluate=False),
-    }
-    return forms[call.func]() if call.func in forms else None
-
-
 class _Expander:
-    """Series about every point of an interval at once. `frozen` terms count as unknown constants."""
+    """Series about every point of an interval at once.
 
-    def __init__(self, variable: Expr, series: arb_series, where: Interval, frozen: dict[Expr, arb]) -> None:
+    A `frozen` term counts as an unknown constant in its own sum, and nowhere else. So every value here must come from
+    the series themselves: the range of the true formula need not hold the value at another choice of that constant.
+    """
+
+    def __init__(self, variable: Expr, series: arb_series, where: Interval, frozen: _Frozen) -> None:
         self.length = series.prec
-        self.series: dict[Expr, arb_series | arb] = {**frozen, variable: series}
-        self.ranges = {variable: where}
+        self.series: dict[Expr, arb_series | arb] = {variable: series}
+        self.ranges, self.frozen = {variable: where}, frozen
 
     def expand(self, expr: Expr) -> arb_series | arb:
         if expr not in self.series:
@@ -67,11 +68,14 @@ class _Expander:
     def build(self, expr: Expr) -> arb_series | arb:
         if not _varies(expr):
             return range_of(expr, self.ranges).ball()
-        if expr.is_Add or expr.is_Mul:
-            return functools.reduce(operator.add if expr.is_Add else operator.mul, map(self.expand, expr.args))
+        if expr.is_Add:
+            terms = (self.frozen[expr, t] if (expr, t) in self.frozen else self.expand(t) for t in expr.args)
+            return functools.reduce(operator.add, terms)
+        if expr.is_Mul:
+            return functools.reduce(operator.mul, map(self.expand, expr.args))
         if expr.is_Pow:
             return self.power(expr)
-        if expr.func == sympy.Abs and (side := range_of(expr.args[0], self.ranges).sign):
+        if isinstance(expr, sympy.Abs) and (side := range_of(expr.args[0], self.ranges).sign):
             return side * self.expand(expr.args[0])
         if (plain := plain_form(expr)) is not None:
             return self.expand(plain)
@@ -79,8 +83,13 @@ class _Expander:
         if expr.func in _NATIVE:
             return getattr(inner, _NATIVE[expr.func])()
         # Any other function is its value plus the integral of an elementary derivative.
-        slope = _Expander(_ARGUMENT, inner, range_of(expr.args[-1], self.ranges), {}).expand(_derivative(expr))
-        return (slope * inner.derivative()).integral() + range_of(expr, self.ranges).ball()
+        derivative = _derivative(expr)
+        where = Interval(inner[0]) if self.frozen else range_of(expr.args[-1], self.ranges)
+        if self.frozen and expr.func == GammaTail and not where.low >= 0:
+            raise ValueError("another choice of a frozen term leaves the domain")
+        slope = _Expander(_ARGUMENT, inner, where, {}).expand(derivative)
+        value = range_of(_at_argument(expr), {_ARGUMENT: where})
+        return (slope * inner.derivative()).integral() + value.ball()
 
     def coefficients(self, expr: Expr) -> list[arb]:
         try:
@@ -106,7 +115,7 @@ class _Expander:
         return result
 
 
-def _negligible_terms(ranges: dict[Expr, Interval]) -> dict[Expr, arb]:
+def _negligible_terms(ranges: dict[Expr, Interval]) -> _Frozen:
     """Terms that barely move beside their sum. Their own derivatives may be huge, as beside a spike."""
     frozen = {}
     for total, image in ranges.items():
@@ -114,16 +123,14 @@ def _negligible_terms(ranges: dict[Expr, Interval]) -> dict[Expr, arb]:
             threshold = abs(image).low * arb(2) ** (16 - ctx.prec)
             for term in total.args:
                 if term in ranges and not term.is_Atom and ranges[term].width < threshold:
-                    frozen[term] = ranges[term].ball()
+                    frozen[total, term] = ranges[term].ball()
     return frozen
 
 
 class _BoxExpander(_Expander):
     """Series about every point of a box, where a sum or product that cancels is taken from its series at the middle."""
 
-    def __init__(
-        self, variable: Expr, series: arb_series, where: Interval, frozen: dict[Expr, arb], middle: _Expander
-    ) -> None:
+    def __init__(self, variable: Expr, series: arb_series, where: Interval, frozen: _Frozen, middle: _Expander) -> None:
         super().__init__(variable, series, where, frozen)
         self.middle = middle
 

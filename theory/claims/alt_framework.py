@@ -7,10 +7,10 @@ import sympy
 from flint import arb
 
 from theory.algorithms.exp3 import Exp3
-from theory.claims.credits import LI_TEWARI
 from theory.claims.findings import Claim, Proviso, Step
 from theory.claims.steps import a, beside, by, counterexample, gamma, identity, inequality, p, y, z
 from theory.enumeration import Game, Path, Vector, dot, total
+from theory.references import LI_TEWARI
 
 FIXED_LOSSES = Proviso("for losses fixed in advance", "alt.sec-2.adversary")
 

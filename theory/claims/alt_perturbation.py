@@ -11,7 +11,6 @@ from theory.algorithms.ftpl import FTPL
 from theory.bounds import bound
 from theory.claims.alt_framework import FIXED_LOSSES, divergence_bound, divergences, penalties_bound
 from theory.claims.alt_hazards import SURVIVAL, hazard_at
-from theory.claims.credits import AUER, LI_TEWARI
 from theory.claims.findings import CONJECTURE, Claim, Proviso, Step
 from theory.claims.steps import (
     a,
@@ -34,6 +33,7 @@ from theory.claims.two_arms import exponential_chance, regret_at_least
 from theory.enumeration import Game, Path
 from theory.laws.families import Exponential, Gaussian, Gumbel, Uniform
 from theory.laws.transforms import mirror
+from theory.references import AUER, LI_TEWARI
 from theory.symbols import T, x
 
 # E max(G + Z, c) with G = y and the rival c = a, where the noise is cut off at any b.

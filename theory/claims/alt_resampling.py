@@ -7,9 +7,9 @@ import sympy
 from theory.claims import alt_table
 from theory.claims.alt_framework import FIXED_LOSSES
 from theory.claims.alt_perturbation import NONNEGATIVE_MEAN, WITH_HORIZON, hazard_theorem
-from theory.claims.credits import NEU_BARTOK
 from theory.claims.findings import Claim, Step
 from theory.claims.steps import by, identity, inequality, p, z
+from theory.references import NEU_BARTOK
 
 RESAMPLING = f"Geometric resampling is due to {NEU_BARTOK}; the paper cites their version of 2013."
 

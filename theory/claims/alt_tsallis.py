@@ -9,7 +9,6 @@ from sympy import Rational, S, exp, log
 from theory.algorithms.ftrl import FTRL
 from theory.bounds import bound
 from theory.claims.alt_framework import FIXED_LOSSES, divergence_bound, penalties_bound
-from theory.claims.credits import AUDIBERT_BUBECK
 from theory.claims.findings import Claim, Step
 from theory.claims.steps import (
     a,
@@ -24,6 +23,7 @@ from theory.claims.steps import (
     p,
 )
 from theory.claims.two_arms import tsallis_chance
+from theory.references import AUDIBERT_BUBECK
 from theory.regularizers.constants import hessian, hessian_bound
 from theory.regularizers.separable import Tsallis
 from theory.symbols import N, T

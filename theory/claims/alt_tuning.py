@@ -8,9 +8,9 @@ from theory.algorithms.ftrl import FTRL
 from theory.bounds import bound
 from theory.claims.alt_framework import FIXED_LOSSES
 from theory.claims.alt_tsallis import ENTROPY_TERM, EQUATION_6, OVERESTIMATION, tsallis_limit, tsallis_theorem
-from theory.claims.credits import AUDIBERT_BUBECK, AUER
 from theory.claims.findings import Claim, Step
 from theory.claims.steps import a, alpha, beside, by, counterexample, eta, identity, inequality, p, value_at, z
+from theory.references import AUDIBERT_BUBECK, AUER
 from theory.regularizers.separable import Tsallis
 from theory.symbols import N, T
 

@@ -8,7 +8,6 @@ from flint import arb
 from sympy import Expr, Rational, S, log, sqrt
 
 from theory.algorithms.exp3_ix import Exp3IX
-from theory.claims.credits import KOCAK, NEU
 from theory.claims.findings import Claim, Proviso, Step
 from theory.claims.steps import (
     a,
@@ -27,6 +26,7 @@ from theory.claims.steps import (
     z,
 )
 from theory.enumeration import Game, dot
+from theory.references import KOCAK, NEU
 
 n, K, ell, Lambda = sympy.symbols("n K ell Lambda", positive=True)
 kappa = gamma + eta / 2

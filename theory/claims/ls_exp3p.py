@@ -7,11 +7,11 @@ from flint import arb
 from sympy import Rational, log, sqrt
 
 from theory.algorithms.exp3_p import Exp3P
-from theory.claims.credits import AUER
 from theory.claims.findings import Claim, Step
 from theory.claims.ls_chapter import CHERNOFF, TELESCOPING, K, bound_for_one_delta, ell, n
 from theory.claims.steps import a, b, beside, beta, by, counterexample, eta, gamma, identity, inequality, p, y, z
 from theory.enumeration import Game, Path, ball, dot, total
+from theory.references import AUER
 
 # The bound of part (f) at η = β, γ = Kβ, where z = log K + ℓ.
 REPAIRED = z / beta + Rational(15, 4) * n * K * beta + Rational(8, 5) * ell

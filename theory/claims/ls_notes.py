@@ -6,12 +6,12 @@ from flint import arb
 from sympy import S, exp
 
 from theory.algorithms.exp3_ix import Exp3IX
-from theory.claims.credits import KOCAK, NEU
 from theory.claims.findings import Claim, Step
 from theory.claims.ls_chapter import bound_for_every_delta, last_display
 from theory.claims.steps import b, beside, by, derived, exceeds, identity, inequality, tends, z
 from theory.claims.two_arms import exponential_chance, regret_at_least
 from theory.enumeration import Game, Path
+from theory.references import KOCAK, NEU
 
 LOWER_ORDER = "The `O` leaves out terms of lower order, as is usual in a note."
 CITED = "the result is cited, and its proof is not in this copy"

@@ -11,8 +11,9 @@ if TYPE_CHECKING:
 
 
 def _print_one(guarantee: "Guarantee", digits: int, steps: bool) -> None:
-    from theory.guarantee import REGRET_NAMES, STATUSES
+    from theory.guarantee import REGRET_NAMES
     from theory.printing import to_text
+    from theory.references import LOWER_BOUND, STATUSES
     from theory.value import Value
 
     decimals = [
@@ -31,7 +32,7 @@ def _print_one(guarantee: "Guarantee", digits: int, steps: bool) -> None:
         *(("step", step) for step in guarantee.steps if steps),
     ]
     if ratio := _ratio(guarantee):
-        rows.insert(3, ("ratio", f"{ratio} times the lower bound sqrt(N*T)/20"))
+        rows.insert(3, ("ratio", f"{ratio} times the lower bound sqrt(N*T)/20 of {LOWER_BOUND.source}"))
     print_rows(("bound", guarantee.value.text(digits) + (" (vacuous: at least T)" * bool(guarantee.vacuous))), rows)
 
 

@@ -6,9 +6,10 @@ from dataclasses import replace
 from sympy import Expr
 
 from theory.derivation import Game
-from theory.guarantee import STATUSES, Guarantee
+from theory.guarantee import Guarantee
 from theory.latex.cells import Cell, Part, Style
 from theory.latex.names import listed
+from theory.references import STATUSES
 from theory.value import Value
 
 SENSES = {"pseudo": "pseudo-regret", "expected": "expected regret", "tail": "regret"}

@@ -171,6 +171,8 @@ class Style:
         return replace(cell, data=value.as_json())
 
     def _what_is_known(self, value: Value) -> list[Part]:
+        if value.remark:
+            return [f"It is undecided: {value.remark}."]
         if value.lower is None:
             return ["No closed form is known; it can be computed once its symbols are numbers."]
         return ["It is known only to lie in ", self.interval(*value.enclosure), "."]

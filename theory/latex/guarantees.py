@@ -10,7 +10,8 @@ from theory.algorithms.base import Algorithm
 from theory.balls import exclusive
 from theory.bounds import bound
 from theory.catalogue import read_algorithm
-from theory.derivation import REGRETS, Game, equal
+from theory.conditions import equal
+from theory.derivation import REGRETS, Game
 from theory.guarantee import Guarantee
 from theory.latex.booktabs import ARTICLE_WIDTH
 from theory.latex.bound_cells import SENSES, bound_cell, citation, no_bound, settings

@@ -11,9 +11,10 @@ from theory.algorithms.ftpl import FTPL
 from theory.balls import exclusive
 from theory.bounds import bound
 from theory.catalogue import read_law
-from theory.derivation import Game, NotApplicableError, equal
+from theory.conditions import equal
+from theory.derivation import Game, NotApplicableError
 from theory.latex.booktabs import ARTICLE_WIDTH
-from theory.latex.bound_cells import at_game, bound_cell, formula_of, no_bound, with_formula
+from theory.latex.bound_cells import at_game, bound_cell, citation, formula_of, no_bound, with_formula
 from theory.latex.cells import Cell, Math, Part, Style
 from theory.latex.grid import Grid, chosen_columns
 from theory.latex.names import labelled, law_name, listed
@@ -100,7 +101,9 @@ class LawRow:
             return Cell(("undecided",), is_undecided=True)
         if peak.at.is_Float or peak.attained is None:
             near = Style(3).number(Value.exact(exact(peak.at, "at", infinite=True)))
-            return Cell.of("near ", near).noting("Located numerically; the place is not certified.")
+            return Cell.of("near ", near).noting(
+                "Located numerically: a peak whose height is the supremum, to its digits."
+            )
         place = self._value(lambda: Value.exact(peak.at))
         is_rounded = place.is_number and not peak.at.is_Integer
         text, latex = ("->", r"\to") if not peak.attained else ("~", r"\approx") if is_rounded else ("=", "=")
@@ -127,7 +130,7 @@ class LawRow:
         else:
             cell = bound_cell(found, self.style)
         if found.theorem == "generalized-hazard":
-            return cell.noting("By regretcheck's generalised hazard bound, which is model-derived and unrefereed.")
+            return cell.noting("By the generalised hazard rate of ", *citation(found, self.style))
         return cell
 
 

@@ -8,12 +8,13 @@ import sympy
 from sympy import Expr
 
 from theory.algorithms.base import Algorithm
-from theory.derivation import equal
+from theory.conditions import equal, own_symbols
 from theory.frozen import Frozen
 from theory.latex.cells import Cell, Math, Part, Style
 from theory.laws.distribution import Distribution
 from theory.laws.transforms import Conditioned, Mirrored
 from theory.laws.typed import Law
+from theory.letters import OF_PARAMETERS, letter, renaming
 from theory.parameters import invalid
 from theory.regularizers.separable import Regularizer
 from theory.symbols import p, x
@@ -36,7 +37,6 @@ _ESTIMATORS = {
     "importance": "importance weights",
     "reduced-variance": "reduced variance",
 }
-_LETTERS = {"scale": "s", "cap": "M"}
 
 
 def listed(items: Iterable[Iterable[Part]], between: str = ", ") -> list[Part]:
@@ -88,7 +88,9 @@ def algorithm_name(algorithm: Any, style: Style) -> list[Part]:
 def parameters_of(algorithm: Any) -> dict[Expr, Expr]:
     """The rates, scale and cap that an algorithm has been given, by their letters."""
     arguments = algorithm.arguments if isinstance(algorithm, Algorithm) else {}
-    return {sympy.Symbol(_LETTERS.get(name, name)): v for name, v in arguments.items() if isinstance(v, Expr)}
+    given = {letter(OF_PARAMETERS.get(name, name)): v for name, v in arguments.items() if isinstance(v, Expr)}
+    new = renaming(given, own_symbols(algorithm.free_symbols), arguments) if given else {}
+    return {new.get(name, name): value for name, value in given.items()}
 
 
 def labelled(items: Any, name: str, example: str) -> list[tuple[Cell | None, Any]]:

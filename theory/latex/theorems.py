@@ -5,17 +5,19 @@ import re
 from sympy import Expr
 
 from theory.balls import exclusive
-from theory.derivation import REGRET, Line, at_most, below
+from theory.conditions import at_most
+from theory.derivation import REGRET, Line
 from theory.guarantee import Guarantee
 from theory.latex.booktabs import ARTICLE_WIDTH, POINTS_PER_EM
 from theory.latex.bound_cells import citation, settings
 from theory.latex.cells import Cell, Math, Part, Style
 from theory.latex.names import algorithm_name, listed, parameters_of
 from theory.latex.tabular import check_label
+from theory.letters import renamed_words
 from theory.parameters import invalid, whole
 from theory.printing import Names
 from theory.printing.widths import SCRIPT_SIZE, width_of
-from theory.symbols import SHARED, N, t
+from theory.symbols import t
 from theory.value import Value
 
 LONGEST_EXACT_PARAMETER = 7
@@ -45,15 +47,10 @@ def _clause(line: Line, style: Style) -> list[Part]:
 
 
 def _assumptions(guarantee: Guarantee, style: Style) -> list[list[Part]]:
-    own: set[Expr] = getattr(guarantee.algorithm, "free_symbols", set()) - set(SHARED.values())
-    lines = [Line("", at_most(2, N))] if guarantee.game.N == N else []
-    lines += [Line("", below(0, symbol)) for symbol in sorted(own, key=str) if symbol.is_positive]
+    lines = [Line("", at_most(2, guarantee.game.N))] if guarantee.game.N.is_Symbol else []
     # Equations fix the parameters, and the setting says if the losses are fixed.
     lines += [line for line in guarantee.condition_lines if line.formula is not None and line.formula.rel_op != "=="]
-    return [
-        [style.math(formula), *(style.prose(f" ({words[0].lower()}{words[1:]})") if words else [])]
-        for words, formula in lines
-    ]
+    return [[style.math(formula), *(style.prose(f" ({words})") if words else [])] for words, formula in lines]
 
 
 def _setting(guarantee: Guarantee, style: Style, line: float) -> Cell:
@@ -75,7 +72,8 @@ def _setting(guarantee: Guarantee, style: Style, line: float) -> Cell:
     ]
     if assumed := _assumptions(guarantee, style):
         parts += ["Assume ", *listed(assumed), ". "]
-    return Cell.of(*parts, "Then ", *style.prose(_CLAIMS[guarantee.regret]))
+    claim = renamed_words(_CLAIMS[guarantee.regret], {REGRET: guarantee.regret_symbol})
+    return Cell.of(*parts, "Then ", *style.prose(claim))
 
 
 def _display(guarantee: Guarantee, style: Style, line: float) -> str:

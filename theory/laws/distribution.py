@@ -2,16 +2,19 @@
 
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy
 from sympy import Expr, oo
 
 from theory.balls import enclose
-from theory.certify.pieces import Piece, piecewise
+from theory.certify.pieces import Piece, piecewise, sympy_piecewise
 from theory.certify.rays import Ray, rays
+from theory.conditions import below
 from theory.frozen import Frozen
 from theory.parameters import invalid
+from theory.printing import to_text
+from theory.second_opinion.constants import TypedLaw
 from theory.symbols import x
 
 
@@ -39,12 +42,21 @@ class Distribution(Frozen):
     @cached_property
     def survival(self) -> Expr:
         """P(Z > x) on the support."""
-        return piecewise(self.pieces(), x)
+        return sympy_piecewise(self.pieces(), x)
 
     @cached_property
     def rays(self) -> tuple[tuple[Ray, Expr], ...]:
         """Rays that cover the support from left to right, each with the survival function there."""
         return tuple((ray, piece.expr) for piece in self.pieces() for ray in fitted_rays(piece))
+
+    @cached_property
+    def typed(self) -> TypedLaw:
+        """The law as text, for the second opinion."""
+        return TypedLaw(*map(to_text, (piecewise(self.pieces(), x), *self.ends)))
+
+    def demands(self) -> list[Any]:
+        sizes = [value for name, value in self.arguments.items() if name in ("shape", "scale", "rate", "sigma", "df")]
+        return [*super().demands(), *(below(0, size) for size in sizes if size is not None)]
 
     def closed_hazard_sup(self) -> ClosedPeak | None:
         """The supremum of the hazard rate, if it has a closed form."""
@@ -76,7 +88,7 @@ class Distribution(Frozen):
 
     def assumptions(self) -> tuple[Expr, ...]:
         """The relations under which all of the closed forms hold."""
-        return *self.hazard_conditions(), *self.mean_conditions()
+        return *self.conditions, *self.hazard_conditions(), *self.mean_conditions()
 
 
 def as_law(law: object) -> Distribution:

@@ -1,13 +1,23 @@
 """The named laws. Each states its survival function, and its closed forms where it has them."""
 
+from typing import Any
+
 import sympy
 from sympy import EulerGamma, Expr, S, erfc, exp, log, oo, pi, sqrt
 
 from theory.certify.pieces import Piece
+from theory.conditions import below
 from theory.laws.distribution import ClosedPeak, Distribution
 from theory.parameters import Parameter, exact, invalid, is_positive, positive
 from theory.special import GammaTail, StudentTail, exponential, gamma, harmonic, lambert, power
 from theory.symbols import x
+
+
+def _if_open(relation: Any) -> tuple[Any, ...]:
+    """A condition on a shape, unless the closed forms have already settled which side it is on."""
+    margin = relation.gts - relation.lts
+    is_settled = not margin.free_symbols or is_positive(margin, or_zero="=" in relation.rel_op) is not None
+    return () if is_settled else (relation,)
 
 
 class _Shaped(Distribution):
@@ -22,7 +32,7 @@ class _Located(Distribution):
     scale: Expr
 
     def __init__(self, loc: Parameter = 0, scale: Parameter = 1) -> None:
-        self._freeze(loc=exact(loc, "loc"), scale=positive(scale, "scale"))
+        self._freeze(loc=exact(loc, "loc", signed=True), scale=positive(scale, "scale"))
 
     @property
     def _standard(self) -> Expr:
@@ -45,7 +55,7 @@ class _PowerTailed(_Shaped):
         return oo if is_positive(self.shape - 1) is False else self._finite_expected_max(N)
 
     def mean_conditions(self) -> tuple[Expr, ...]:
-        return (sympy.Gt(self.shape, 1, evaluate=False),) if self.shape.free_symbols else ()
+        return _if_open(sympy.Gt(self.shape, 1, evaluate=False))
 
 
 class Gumbel(_Located):
@@ -147,7 +157,8 @@ class ShiftedWeibull(Weibull):
         return (Piece(S.Zero, oo, exp(1 - (1 + x) ** self.shape)),)
 
     def closed_hazard_sup(self) -> ClosedPeak:
-        return ClosedPeak(oo, False, oo) if is_positive(self.shape - 1) else ClosedPeak(self.shape, True, S.Zero)
+        is_steep = is_positive(1 - self.shape, or_zero=True) is False
+        return ClosedPeak(oo, False, oo) if is_steep else ClosedPeak(self.shape, True, S.Zero)
 
     def closed_mean(self) -> Expr:
         return self.expected_max_at_most(S.One)  # the bound is an equality for one draw
@@ -156,7 +167,7 @@ class ShiftedWeibull(Weibull):
         return _weibull_max_at_most(self.shape, 1, N)
 
     def hazard_conditions(self) -> tuple[Expr, ...]:
-        return (sympy.Le(self.shape, 1, evaluate=False),) if self.shape.free_symbols else ()
+        return _if_open(sympy.Le(self.shape, 1, evaluate=False))
 
 
 class Gamma(Distribution):
@@ -173,9 +184,11 @@ class Gamma(Distribution):
         return (Piece(S.Zero, oo, exp(-z) if self.shape == 1 else GammaTail(self.shape, z)),)
 
     def closed_hazard_sup(self) -> ClosedPeak:
-        if is_positive(1 - self.shape):
+        if is_positive(self.shape - 1, or_zero=True) is False:
             return ClosedPeak(oo, False, S.Zero)
-        return ClosedPeak(self.rate, True, S.Zero) if self.shape == 1 else ClosedPeak(self.rate, False, oo)
+        if self.shape == 1:
+            return ClosedPeak(self.rate, True, S.Zero)
+        return ClosedPeak(self.rate, False if is_positive(self.shape - 1) else None, oo)
 
     def closed_mean(self) -> Expr:
         return self.shape / self.rate
@@ -188,7 +201,7 @@ class Gamma(Distribution):
         return -self.shape / self.rate * lambert(-exponential(-1 - log(N) / self.shape), S.NegativeOne)
 
     def hazard_conditions(self) -> tuple[Expr, ...]:
-        return (sympy.Ge(self.shape, 1, evaluate=False),) if self.shape.free_symbols else ()
+        return _if_open(sympy.Ge(self.shape, 1, evaluate=False))
 
 
 class Exponential(Gamma):
@@ -253,7 +266,7 @@ class LogNormal(Distribution):
     sigma: Expr
 
     def __init__(self, mu: Parameter = 0, sigma: Parameter = 1) -> None:
-        self._freeze(mu=exact(mu, "mu"), sigma=positive(sigma, "sigma"))
+        self._freeze(mu=exact(mu, "mu", signed=True), sigma=positive(sigma, "sigma"))
 
     def pieces(self) -> tuple[Piece, ...]:
         return (Piece(S.Zero, oo, erfc((log(x) - self.mu) / (self.sigma * sqrt(2))) / 2),)
@@ -281,7 +294,7 @@ class StudentT(Distribution):
         return None if is_positive(self.df - 1) is False else S.Zero
 
     def mean_conditions(self) -> tuple[Expr, ...]:
-        return (sympy.Gt(self.df, 1, evaluate=False),) if self.df.free_symbols else ()
+        return _if_open(sympy.Gt(self.df, 1, evaluate=False))
 
 
 class Uniform(Distribution):
@@ -291,9 +304,12 @@ class Uniform(Distribution):
     high: Expr
 
     def __init__(self, low: Parameter = 0, high: Parameter = 1) -> None:
-        self._freeze(low=exact(low, "low"), high=exact(high, "high"))
+        self._freeze(low=exact(low, "low", signed=True), high=exact(high, "high", signed=True))
         if is_positive(self.high - self.low) is False:
             raise invalid("high", high, f"above low = {self.low}")
+
+    def demands(self) -> list[Any]:
+        return [below(self.low, self.high)]
 
     def pieces(self) -> tuple[Piece, ...]:
         return (Piece(self.low, self.high, (self.high - x) / (self.high - self.low)),)

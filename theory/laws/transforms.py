@@ -1,9 +1,12 @@
 """New laws from old: appendix B of Abernethy, Lee and Tewari."""
 
+from typing import Any
+
 from sympy import Expr, S, oo
 
 from theory.balls import exclusive
 from theory.certify.pieces import Piece, limit_at
+from theory.conditions import at_most
 from theory.laws.distribution import ClosedPeak, Distribution, as_law
 from theory.parameters import Parameter, exact, invalid, is_positive
 from theory.special import substitute
@@ -18,9 +21,12 @@ class Mirrored(Distribution):
 
     def __init__(self, law: Distribution) -> None:
         low = as_law(law).ends[0]
-        if low == -oo or not is_positive(low, or_zero=True):
+        if low == -oo or is_positive(low, or_zero=True) is False:
             raise invalid("law", law, "a law on [0, oo) to be mirrored")
         self._freeze(law=law)
+
+    def demands(self) -> list[Any]:
+        return [*super().demands(), at_most(0, self.law.ends[0])]
 
     def pieces(self) -> tuple[Piece, ...]:
         right = [Piece(low, high, survival / 2) for low, high, survival in self.law.pieces()]

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 import sympy
 from sympy import Expr, oo
 
-from theory.balls import exclusive
 from theory.certify.pieces import Piece, are_equal, check_continuity, is_below, limit_at, place, smooth_pieces
 from theory.certify.signs import is_positive_on
+from theory.deadline import timed
 from theory.formula import Formula
 from theory.laws.distribution import Distribution, fitted_rays
-from theory.parameters import Parameter, exact, function_of, invalid
+from theory.parameters import Parameter, as_typed, exact, function_of, invalid
+from theory.second_opinion.constants import TypedLaw
 from theory.symbols import x
 
 
@@ -25,7 +26,7 @@ class Law(Distribution):
     unnamed = "survival"
     support: tuple[Expr, Expr]
 
-    @exclusive
+    @timed()
     def __init__(
         self,
         survival: Parameter | None = None,
@@ -43,6 +44,8 @@ class Law(Distribution):
         formula = typed if cdf is None else Formula(1 - typed.expr, typed.requirements)
         self._freeze(survival=formula.expr, support=(low, high))
         self.__dict__["_pieces"] = _proved_pieces(formula, low, high, "survival" if cdf is None else "1 - cdf")
+        text = as_typed(survival) if cdf is None else f"1 - ({as_typed(cdf)})"
+        self.__dict__["typed"] = TypedLaw(text, as_typed(low), as_typed(high))
 
     @functools.cached_property
     def _pieces(self) -> tuple[Piece, ...]:

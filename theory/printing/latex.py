@@ -3,7 +3,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import sympy
@@ -222,10 +222,25 @@ class _Latex(LatexPrinter):
         # sympy's own γ for Euler's constant would be mistaken for a parameter.
         return r"\gamma_{0}" if expr is sympy.EulerGamma else str(super()._print(expr, **options))
 
+    def test(self, test: Expr) -> str:
+        if not isinstance(test, Expr) or test.is_Integer:
+            return self.flat(test)
+        if hasattr(test, "rel_op"):
+            return self.flat(sympy.Rel(*test.args, test.rel_op, evaluate=False))
+        word, parts = test.as_logic()
+        texts = (self.test(part) if hasattr(part, "rel_op") else f"({self.test(part)})" for part in parts)
+        return {"and": r" \wedge ", "or": r" \vee "}[word].join(texts)
+
+    def _print_If(self, expr: Expr) -> str:
+        return self.by_cases(expr.cases())
+
     def _print_Piecewise(self, expr: Expr) -> str:
+        return self.by_cases(expr.args)
+
+    def by_cases(self, pairs: Iterable[tuple[Expr, Expr]]) -> str:
         cases = [
-            (self.flat(value), r"\mbox{otherwise}" if test == sympy.true else r"\mbox{if }" + self.flat(test))
-            for value, test in expr.args
+            (self.flat(value), r"\mbox{otherwise}" if test in (1, sympy.true) else r"\mbox{if }" + self.test(test))
+            for value, test in pairs
         ]
         if all(self.fits(rf"\quad\quad\quad {value}{test}") for value, _ in cases for _, test in cases):
             rows = r" \\ ".join(f"{value} & {test}" for value, test in cases)

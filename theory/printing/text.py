@@ -42,6 +42,17 @@ class _Text(StrPrinter):
     def _print_Relational(self, expr: Expr) -> str:
         return f"{self._print(expr.lhs)} {expr.rel_op.replace('==', '=')} {self._print(expr.rhs)}"
 
+    def _print_If(self, expr: Expr) -> str:
+        return f"Piecewise({', '.join(f'({self._print(value)}, {self._test(test)})' for value, test in expr.cases())})"
+
+    def _test(self, test: Expr) -> str:
+        if test.is_Integer:
+            return "True" if test else "0 > 1"
+        if hasattr(test, "rel_op"):
+            return f" {test.rel_op} ".join(map(self._print, test.args))
+        word, parts = test.as_logic()
+        return {"and": " & ", "or": " | "}[word].join(f"({self._test(part)})" for part in parts)
+
     def _print_Dummy(self, expr: Expr) -> str:
         return str(expr.name).replace("^*", "_star")
 

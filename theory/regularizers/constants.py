@@ -8,15 +8,22 @@ from fractions import Fraction
 import sympy
 from sympy import Expr, S, oo
 
-from theory.balls import approximate, enclose, exclusive, precision, sign
+from theory.balls import approximate, enclose, precision
 from theory.certify.expansions import split, u
-from theory.certify.pieces import is_below, piecewise
+from theory.certify.pieces import is_below, piecewise, sympy_piecewise
 from theory.certify.rays import rays
 from theory.certify.suprema import Part, supremum
 from theory.certify.tails import LIMIT_BITS, leading_term
+from theory.conditions import at_most
+from theory.deadline import timed
+from theory.normal_form import sign
 from theory.parameters import Parameter, is_positive, positive, whole
+from theory.printing import to_text
 from theory.regularizers.separable import Regularizer, as_regularizer
+from theory.second_opinion import OUR_FAULT
+from theory.second_opinion.constants import contradicts_consistency
 from theory.special import substitute
+from theory.switches import held
 from theory.symbols import N, p
 from theory.tuning import minimize, sampled_logs, short_rational
 from theory.value import Value
@@ -24,7 +31,7 @@ from theory.value import Value
 MOST_SYMBOLIC_ARMS = 50
 
 
-@exclusive
+@timed()
 def hessian_bound(regularizer: Regularizer) -> Expr:
     """w(p) = 1/ψ″(p): at scale 1, the potential's Hessian is at most diag(w(p_1), ..., w(p_N)).
 
@@ -32,10 +39,10 @@ def hessian_bound(regularizer: Regularizer) -> Expr:
     Source: Abernethy, Lee and Tewari, "Fighting Bandits with a New Kind of Smoothness", proof of Theorem 3.1.
     """
     pieces = as_regularizer(regularizer).curvatures
-    return piecewise((piece._replace(expr=1 / piece.expr) for piece in pieces), p)
+    return sympy_piecewise((piece._replace(expr=1 / piece.expr) for piece in pieces), p)
 
 
-@exclusive
+@timed()
 def hessian(regularizer: Regularizer, N: Parameter) -> sympy.Matrix:
     """The potential's Hessian at scale 1, in the symbols p_1, ..., p_N: diag(w) − w·wᵀ/Σw with w = 1/ψ″(p).
 
@@ -53,22 +60,31 @@ def consistency_constant(regularizer: Regularizer, gamma: Expr, digits: int) -> 
     if regularizer.power_law:
         coefficient, exponent = regularizer.power_law
         fits = is_positive(exponent - gamma, or_zero=True)
-        if fits is not None:
-            return Value.exact(1 / coefficient if fits else oo, digits)
+        conditions = regularizer.conditions + (() if fits is not None else (at_most(gamma, exponent),))
+        return Value.exact(oo if fits is False else 1 / coefficient, digits, conditions=conditions)
     if regularizer.free_symbols or gamma.free_symbols:
-        return Value(None, None, None, "undecided")
+        # A sum bends at least as much as any of its terms.
+        shares = [(w, consistency_constant(term, gamma, digits)) for w, term in regularizer.terms if term.power_law]
+        bounds = [C.expr / w for w, C in shares if C.expr != oo and set(C.conditions) <= set(regularizer.conditions)]
+        return Value(None, None, None, "undecided", next(iter(bounds), None), conditions=regularizer.conditions)
     parts = [
         Part(ray, ray.pull(1 / sympy.Add(*(p**gamma * term for term in sympy.Add.make_args(curvature))), p))
         for low, high, curvature in regularizer.curvatures
         for ray in rays(low, high)
     ]
-    return Value.enclosed(supremum(parts, digits).ends, digits)
+    peak = supremum(parts, digits)
+    if contradicts_consistency(regularizer.typed, to_text(gamma), peak.ends, peak.best):
+        return Value.unknown(OUR_FAULT)
+    return Value.enclosed(peak.ends, digits)
 
 
 def _steepness(regularizer: Regularizer) -> Expr:
     """The k in [1, 2] that is nearest to the one with ψ″ ≈ p^(−k) at 0. No larger γ has a finite C."""
     if regularizer.power_law:
         k = regularizer.power_law[1]
+    elif regularizer.free_symbols:
+        each = [_steepness(term) for _, term in regularizer.terms if term.power_law]
+        return next((k for k in (S(2), *each) if k in each and k != 1), S.One)
     else:
         with precision(LIMIT_BITS):
             leading = leading_term(substitute(regularizer.curvatures[0].expr, {p: 1 / u}), math.inf)
@@ -80,7 +96,7 @@ def _steepness(regularizer: Regularizer) -> Expr:
 def best_gamma(regularizer: Regularizer, arms: Expr | None, digits: int) -> Expr:
     """The γ in [1, 2] with the least C·N^(2−γ); without a number of arms, the largest with a finite C."""
     top = _steepness(regularizer)
-    if regularizer.power_law or top == 1:
+    if regularizer.power_law or regularizer.free_symbols or top == 1:
         return top
     best = highest = approximate(top)
     if arms is not None and arms.is_number:
@@ -122,13 +138,13 @@ class Violation:
     allowed: Value
 
 
-@exclusive
+@timed()
 def violation(regularizer: Regularizer, gamma: Parameter, C: Parameter, N: Parameter = 2) -> Violation | None:
     """A point where the true Hessian breaks (γ, C)-consistency with N arms. None means only that none was found.
 
     Source: Abernethy, Lee and Tewari, "Fighting Bandits with a New Kind of Smoothness", Definition 2.2.
     """
-    arms, w = whole(N, "N", 2, 10**4), hessian_bound(regularizer)
+    arms, w = whole(N, "N", 2, 10**4), held(hessian_bound(regularizer))
     allowed = positive(C, "C", ()) * p ** positive(gamma, "gamma", ())
     if (allowed.free_symbols | regularizer.free_symbols) - {p}:
         raise ValueError("violation needs numbers for gamma, C and the regulariser's parameters")

@@ -2,18 +2,21 @@
 
 import functools
 from dataclasses import replace
+from typing import Any
 
 import sympy
-from sympy import Expr, S, log
+from sympy import Expr, S, log, oo
 
-from theory.balls import exclusive
 from theory.certify.pieces import Piece, check_continuity, limit_at, place, smooth_pieces
 from theory.certify.rays import rays
 from theory.certify.signs import is_positive_on
+from theory.conditions import below
+from theory.deadline import timed
 from theory.formula import Formula
-from theory.frozen import Frozen
-from theory.parameters import Parameter, function_of, invalid, positive, proportion
+from theory.frozen import Frozen, argument_text
+from theory.parameters import Parameter, as_typed, function_of, invalid, positive, proportion
 from theory.special import substitute
+from theory.switches import Switch
 from theory.symbols import p
 
 ALPHA = sympy.Dummy("alpha", positive=True)
@@ -56,16 +59,21 @@ class Regularizer(Frozen):
 
     formula: Expr
 
-    @exclusive
+    @timed()
     def __init__(self, formula: Parameter) -> None:
         typed = function_of(p, formula, "formula")
         self._freeze(formula=typed.expr)
-        self.__dict__["pieces"] = _proved_pieces(typed)
+        self.__dict__.update(pieces=_proved_pieces(typed), typed=as_typed(formula))
+
+    @functools.cached_property
+    def typed(self) -> str:
+        """ψ as text, for the second opinion."""
+        return as_typed(self.formula)
 
     @functools.cached_property
     def pieces(self) -> tuple[Piece, ...]:
         """ψ on (0, 1), in smooth pieces."""
-        if self.formula.has(sympy.Piecewise, sympy.Abs, sympy.Min, sympy.Max):
+        if any(switch.has(p) for switch in self.formula.atoms(Switch, sympy.Abs)):
             return _proved_pieces(function_of(p, self.formula, "formula"))
         return (Piece(S.Zero, S.One, self.formula),)
 
@@ -83,17 +91,72 @@ class Regularizer(Frozen):
     def power_law(self) -> tuple[Expr, Expr] | None:
         """(c, k) if ψ″ = c·p^(−k), as for every named regulariser."""
         coefficient, exponent = self.curvatures[0].expr.as_coeff_exponent(p)
-        return (coefficient, -exponent) if len(self.pieces) == 1 and not coefficient.has(p) else None
+        return (coefficient, -exponent) if len(self.pieces) == 1 and not (coefficient + exponent).has(p) else None
 
     def at_end(self, end: int) -> Expr | None:
         """The limit of ψ at p = 0 or p = 1, if it is found."""
         return limit_at(self.pieces[-end].expr, p, S(end), 1 - 2 * end).exact
 
+    @property
+    def terms(self) -> "_Terms":
+        """The regularisers that it is the sum of, with their weights."""
+        return ((S.One, self),)
+
     def __add__(self, other: "Regularizer") -> "Regularizer":
-        return Regularizer(self.formula + as_regularizer(other).formula)
+        return _sum_of(as_regularizer(self).terms + as_regularizer(other).terms)
 
     def __rmul__(self, weight: Parameter) -> "Regularizer":
-        return Regularizer(positive(weight, "weight", may_use=()) * self.formula)
+        factor = positive(weight, "weight")
+        return _sum_of(tuple((factor * inner, term) for inner, term in as_regularizer(self).terms))
+
+
+_Terms = tuple[tuple[Expr, Regularizer], ...]
+
+
+class WeightedSum(Regularizer):
+    """A sum that still has symbols. It is strictly convex since its terms are, and becomes one formula at numbers."""
+
+    def __init__(self, terms: _Terms) -> None:
+        self._freeze(terms=tuple((positive(weight, "weight"), term) for weight, term in terms))
+
+    @property
+    def terms(self) -> _Terms:
+        return tuple(self.arguments["terms"])
+
+    @functools.cached_property
+    def formula(self) -> Expr:
+        return sympy.Add(*(weight * term.formula for weight, term in self.terms))
+
+    @functools.cached_property
+    def pieces(self) -> tuple[Piece, ...]:
+        if any(len(term.pieces) > 1 for _, term in self.terms):
+            raise ValueError(f"{self} has a term in pieces, so its symbols need numbers")
+        return (Piece(S.Zero, S.One, sympy.Add(*(weight * term.pieces[0].expr for weight, term in self.terms))),)
+
+    @functools.cached_property
+    def curvatures(self) -> tuple[Piece, ...]:
+        total = sympy.Add(*(weight * term.curvatures[0].expr for weight, term in self.terms))
+        return (self.pieces[0]._replace(expr=total),)
+
+    def at_end(self, end: int) -> Expr | None:
+        ends = [(weight, term.at_end(end)) for weight, term in self.terms]
+        if any(value in (None, oo) for _, value in ends):
+            return None
+        return sympy.Add(*(weight * value for weight, value in ends))
+
+    def demands(self) -> list[Any]:
+        return [demand for weight, term in self.terms for demand in (below(0, weight), *term.demands())]
+
+    def replace(self, **changes: Any) -> Any:
+        return _sum_of(WeightedSum(**(self.arguments | changes)).terms)
+
+    def __repr__(self) -> str:
+        return " + ".join(repr(term) if w == 1 else f"{argument_text(w)}*{term!r}" for w, term in self.terms)
+
+
+def _sum_of(terms: _Terms) -> Regularizer:
+    total = WeightedSum(terms)
+    return total if total.free_symbols else Regularizer(total.formula)
 
 
 class Tsallis(Regularizer):
@@ -107,6 +170,9 @@ class Tsallis(Regularizer):
 
     def __init__(self, alpha: Parameter | None = None) -> None:
         self._freeze(alpha=None if alpha is None else proportion(alpha, "alpha"))
+
+    def demands(self) -> list[Any]:
+        return [] if self.alpha is None else [below(0, self.alpha), below(self.alpha, 1)]
 
     @functools.cached_property
     def formula(self) -> Expr:

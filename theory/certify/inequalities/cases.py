@@ -5,14 +5,16 @@ from collections.abc import Iterator, Sequence
 import sympy
 from sympy import Expr, S, log, pi
 
+from theory.boxes import Span, fresh_variable
 from theory.certify.inequalities.cells import Cell
-from theory.certify.inequalities.goals import Goal, Span, Step, fresh_variable, substitute
+from theory.certify.inequalities.goals import Goal, Step, substitute
 from theory.certify.inequalities.regions import Part, signed, smooth, without_switches
 from theory.certify.inequalities.samples import is_plausible
 from theory.certify.inequalities.search import Search
-from theory.certify.inequalities.statement import SIGNS, Relation
-from theory.formula import Requirement
+from theory.certify.inequalities.statement import Relation
+from theory.formula import SIGNS, Requirement
 from theory.printing import to_text
+from theory.switches import Rounding
 
 MULTIPLIER_MOVES = 40
 
@@ -24,8 +26,8 @@ class UnprovedError(ArithmeticError):
 def _estimate(call: Expr, slack: Expr) -> Expr:
     """A formula that equals a call for some slack in [0, 1): by definition, or by Stirling's series."""
     z = call.args[0]
-    if isinstance(call, sympy.floor | sympy.ceiling):
-        return z - slack if isinstance(call, sympy.floor) else z + slack
+    if isinstance(call, Rounding):
+        return z + call.direction * slack
     if isinstance(call, sympy.harmonic):
         z += 1
         return S.EulerGamma + log(z) - 1 / (2 * z) - 1 / (12 * z**2) + slack / (120 * z**4)
@@ -34,7 +36,7 @@ def _estimate(call: Expr, slack: Expr) -> Expr:
 
 def _elementary(expr: Expr, cell: Cell) -> Iterator[tuple[Cell, Expr]]:
     """The formula with floor, ceiling, harmonic and gamma replaced by estimates in new variables."""
-    kinds = sympy.floor | sympy.ceiling | sympy.harmonic | sympy.gamma
+    kinds = Rounding | sympy.harmonic | sympy.gamma
     call = next((n for n in sympy.postorder_traversal(expr) if isinstance(n, kinds) and n.free_symbols), None)
     if call is None:
         yield cell, expr
@@ -44,7 +46,7 @@ def _elementary(expr: Expr, cell: Cell) -> Iterator[tuple[Cell, Expr]]:
         substitute(expr, {call: _estimate(call, slack)}),
         cell._replace(box=(*cell.box, Span(slack, S.Zero, S.One))),
     )
-    if isinstance(call, sympy.floor | sympy.ceiling):
+    if isinstance(call, Rounding):
         yield from _elementary(substitute(expr, {call: _estimate(call, S.Zero)}), cell)
 
 
@@ -91,7 +93,7 @@ class Cases:
     def _require(self, need: Requirement, part: Part) -> None:
         sign_of = self.search.sign_of
         for cell, applies in without_switches(part.cell.pull(need.guard), part.cell, sign_of):
-            if applies == sympy.false:
+            if applies == 0:
                 continue
             if need.need != "nonzero" and need.exponent is None:
                 list(Cases(self.search)._positive(need.expr, Part(cell, part.unsolved), need.need == "positive"))

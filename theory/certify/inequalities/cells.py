@@ -6,11 +6,12 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S, oo
 
-from theory.certify.inequalities.algebra import factored
+from theory.boxes import Box, Span, fresh_variable, replaced, restricted
 from theory.certify.inequalities.edges import SignOf
-from theory.certify.inequalities.goals import Box, Span, fresh_variable, replaced, restricted, substitute
-from theory.certify.inequalities.roots import zeros
+from theory.certify.inequalities.goals import substitute
+from theory.certify.roots import zeros
 from theory.formula import Requirement
+from theory.normal_form import factored
 from theory.printing import to_text
 from theory.special import HeldPower
 

@@ -11,13 +11,14 @@ import sympy
 from flint import fmpq, fmpq_mpoly_ctx
 from sympy import Expr, S
 
-from theory.balls import End, rational, sign
-from theory.certify.inequalities.algebra import Quotient, derivative, is_zero, tidy
-from theory.certify.inequalities.goals import Box, Goal, Plan, charge, intervals, size, substitute
-from theory.certify.inequalities.samples import Values, margin, place, roundings, valleys
+from theory.balls import End, rational
+from theory.boxes import Box, Values, place
+from theory.certify.inequalities.goals import Goal, Plan, charge, intervals, size, substitute
+from theory.certify.inequalities.samples import margin, roundings, valleys
 from theory.certify.intervals import Interval, range_of
 from theory.certify.rays import Budget, rays
 from theory.certify.signs import is_positive_on
+from theory.normal_form import Quotient, derivative, is_zero, sign, tidy
 
 MOST_COEFFICIENTS = 20_000
 RAY_WORK = 12_000
@@ -28,16 +29,10 @@ def _fits(values: Interval, strict: bool) -> bool:
     return bool(values.low > 0 if strict else values.low >= 0)
 
 
-def constant_sign(expr: Expr) -> int | None:
-    """The certified sign of a constant, which may be an exact zero in disguise."""
-    found = sign(expr)
-    return 0 if found is None and is_zero(expr, ()) else found
-
-
 def by_enclosure(goal: Goal) -> Plan | None:
     """Interval arithmetic over the whole box."""
     if not goal.box:
-        found = constant_sign(goal.expr)
+        found = sign(goal.expr)
         return Plan("by evaluation") if found is not None and found >= goal.strict else None
     return Plan("by interval arithmetic") if _fits(range_of(goal.expr, intervals(goal.box)), goal.strict) else None
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S, oo
 
-from theory.certify.inequalities.algebra import derivative, factored, is_zero, tidy
-from theory.certify.inequalities.goals import Box, Span, fresh_variable, moderate, replaced, size, substitute
+from theory.boxes import Box, Span, fresh_variable, replaced
+from theory.certify.inequalities.goals import moderate, size, substitute
+from theory.normal_form import derivative, factored, is_zero, tidy
 from theory.special import exponential, power
 
 MOST_CANCELLATIONS = 4

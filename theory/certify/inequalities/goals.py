@@ -1,4 +1,4 @@
-"""What a proof is made of: open boxes, goals on them, and steps.
+"""What a proof is made of: goals on open boxes, and steps.
 
 Every formula in a goal is *smooth* on its box: no denominator vanishes, and every logarithm and root is of
 something positive. `cases` establishes that, and each tactic keeps it.
@@ -6,19 +6,18 @@ something positive. `cases` establishes that, and each tactic keeps it.
 
 import functools
 from collections.abc import Iterator, Mapping, Sequence
-from fractions import Fraction
 from typing import NamedTuple
 
 import sympy
 from sympy import Expr, oo
 
 from theory import special
-from theory.balls import End, enclose
+from theory.balls import enclose
+from theory.boxes import BITS, Box, restricted
 from theory.certify.intervals import Interval
 from theory.certify.rays import Budget, size_of
 from theory.printing import to_text
 
-BITS = 256
 LARGEST_EXPONENT = 10**40
 
 _EXPONENTIAL = (sympy.Pow, sympy.exp, sympy.sinh, sympy.cosh, sympy.erfc)
@@ -64,54 +63,9 @@ def variables_of(*exprs: Expr) -> list[Expr]:
     return sorted(set().union(*(expr.free_symbols for expr in exprs)), key=lambda symbol: symbol.name)
 
 
-class Span(NamedTuple):
-    """low < variable < high, between two constants that may be infinite. It is never empty."""
-
-    variable: Expr
-    low: Expr = -oo
-    high: Expr = oo
-
-    def inner(self) -> tuple[End, End]:
-        """The ends as Fractions, rounded inward."""
-        return enclose(self.low, 60).upper, enclose(self.high, 60).lower
-
-    def outer(self) -> tuple[End, End]:
-        """The ends as Fractions, rounded outward."""
-        return enclose(self.low, 60).lower, enclose(self.high, 60).upper
-
-    def __str__(self) -> str:
-        name, low, high = map(to_text, self)
-        if self.high == oo:
-            return f"real {name}" if self.low == -oo else f"{name} > {low}"
-        return f"{name} < {high}" if self.low == -oo else f"{low} < {name} < {high}"
-
-
-Box = tuple[Span, ...]
-Point = dict[Expr, Fraction]
-
-
-def restricted(box: Box, expr: Expr) -> Box:
-    """The spans of the variables that a formula uses."""
-    used = expr.free_symbols
-    return tuple(span for span in box if span.variable in used)
-
-
-def replaced(box: Box, variable: Expr, *spans: Span) -> Box:
-    """The box with other spans, or none, in the place of one variable's."""
-    return tuple(new for old in box for new in (spans if old.variable == variable else (old,)))
-
-
 def intervals(box: Box) -> dict[Expr, Interval]:
     """The box as `range_of` wants it."""
     return {span.variable: Interval.between(*span.outer()) for span in box}
-
-
-def fresh_variable(variable: Expr, box: Box) -> Expr:
-    """A symbol to stand in for `variable`. No name that a user can type has a prime."""
-    taken, name = {span.variable.name for span in box}, variable.name + "'"
-    while name in taken:
-        name += "'"
-    return sympy.Symbol(name, real=True)
 
 
 class Goal(NamedTuple):

@@ -3,28 +3,37 @@
 import contextlib
 import dataclasses
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from sympy import Expr
 
 from theory.balls import enclose, exclusive, precision
+from theory.boxes import BITS, Point, Span
 from theory.certify.inequalities.cases import Cases
 from theory.certify.inequalities.cells import Cell
-from theory.certify.inequalities.goals import BITS, OutOfWorkError, Point, Span, Step
+from theory.certify.inequalities.goals import OutOfWorkError, Step
 from theory.certify.inequalities.regions import Part, parts_of
 from theory.certify.inequalities.search import Search
-from theory.certify.inequalities.statement import SIGNS, Relation, Statement, read_statement
+from theory.certify.inequalities.statement import Relation, Statement, read_statement
 from theory.certify.inequalities.verdict import Outcome, Verdict
-from theory.certify.inequalities.witnesses import Explorer, branch_at, sign_at
+from theory.certify.inequalities.witnesses import Explorer, holds_at, sign_at
 from theory.certify.rays import Budget
+from theory.deadline import LATE, in_time
+from theory.formula import SIGNS
 from theory.printing import number_text
+from theory.second_opinion import OUR_FAULT
 
 FIRST_PROOF_WORK = 20_000
 PROOF_WORK = 160_000
 SAMPLING_WORK = 150_000
 THOROUGH = 8
 MOST_INTEGER_SPLITS = 40
+LEAST_SPOT_CHECKS = 30
+WORK_PER_SPOT_CHECK = 15
+MOST_SPOT_CHECKS = 1000
+
+_Decision = tuple[Outcome, list[Step], dict[str, Fraction] | None]
 
 
 class _RefutedError(Exception):
@@ -54,6 +63,21 @@ def _refute(statement: Statement, parts: Sequence[Part], effort: int) -> None:
         raise _RefutedError(*found)
 
 
+def _refute_at_edges(statement: Statement) -> None:
+    """The second opinion's points lie exactly on switches, which sampling in balls cannot tell from their sides."""
+    if (found := statement.trial.failure(MOST_SPOT_CHECKS // 4)) is not None:
+        point = {variable: found[variable.name] for variable in statement.variables}
+        if all(holds_at(condition, point) for condition in statement.conditions):
+            for claim in statement.claims:
+                if holds_at(claim, point) is False:
+                    raise _RefutedError(claim, point)
+
+
+def _disagreement(words: str, point: Mapping[str, Fraction]) -> tuple[Outcome, list[Step]]:
+    place = ", ".join(f"{name} = {value}" for name, value in point.items())
+    return "undecided", [Step(f"{OUR_FAULT}."), Step(f"{words}: {place or 'as it stands'}.")]
+
+
 def _example(statement: Statement, parts: Sequence[Part]) -> Point | None:
     with contextlib.suppress(OutOfWorkError):
         for explorer in _explorers(statement, parts[::-1], SAMPLING_WORK):
@@ -66,7 +90,7 @@ def _example(statement: Statement, parts: Sequence[Part]) -> Point | None:
 class _Attempt:
     def __init__(self, statement: Statement) -> None:
         self.statement, self.search = statement, Search(Budget(2 * FIRST_PROOF_WORK))
-        self.splits_left = MOST_INTEGER_SPLITS
+        self.splits_left, self.spent = MOST_INTEGER_SPLITS, 0
 
     def parts(self, statement: Statement) -> list[Part]:
         return parts_of(statement.variables, statement.conditions, statement.integers, self.search.sign_of)
@@ -118,6 +142,8 @@ class _Attempt:
             return self.proof(self.statement, parts)
         except (OutOfWorkError, ArithmeticError, ValueError) as error:
             return error
+        finally:
+            self.spent += work - self.search.budget.left
 
     def decide(self) -> tuple[Outcome, list[Step]]:
         """Raises _RefutedError on finding a counterexample."""
@@ -127,10 +153,13 @@ class _Attempt:
         except OutOfWorkError:
             parts = [Part(Cell(tuple(map(Span, statement.variables))), statement.conditions)]
         if not parts:
+            if (point := statement.trial.failure(LEAST_SPOT_CHECKS, or_any_point=True)) is not None:
+                return _disagreement("No values seemed to satisfy the conditions, but these do", point)
             raise ValueError(f"no values satisfy the conditions {', '.join(statement.where)}")
         # A short search finds most proofs. Before a long one, it pays to look harder for a counterexample.
         steps = self.proof_within(FIRST_PROOF_WORK, parts)
         if isinstance(steps, Exception):
+            _refute_at_edges(statement)
             _refute(statement, parts, THOROUGH)
         if isinstance(steps, OutOfWorkError):
             steps = self.proof_within(PROOF_WORK, parts)
@@ -140,6 +169,9 @@ class _Attempt:
         is_inhabited = not statement.integers and any(not part.unsolved for part in parts)
         if not is_inhabited and _example(statement, parts) is None:
             return "undecided", [Step("No values were found that satisfy the conditions: they may contradict.")]
+        tries = min(LEAST_SPOT_CHECKS + self.spent // WORK_PER_SPOT_CHECK, MOST_SPOT_CHECKS)
+        if (point := statement.trial.failure(tries)) is not None:
+            return _disagreement("A proof was found, but the statement seems to fail here", point)
         opening = "Move everything to one side; it is defined wherever the conditions hold."
         return "proved", [Step(opening), *steps]
 
@@ -151,7 +183,7 @@ def _refutation(claim: Relation, point: Point) -> list[Step]:
     if sign_at(claim.expr, point) == 0:
         return [*steps, Step(f"The two sides of {claim.text} are exactly equal.")]
     for digits in (6, 12, 24, 48):
-        ends = [enclose(branch_at(side, point), digits + 3, point) for side in claim.sides]
+        ends = [enclose(side, digits + 3, point) for side in claim.sides]
         left, right = (number_text(end.lower, digits, "nearest") for end in ends)
         if left != right and all(end.has_digits(digits) for end in ends):
             return [
@@ -159,6 +191,17 @@ def _refutation(claim: Relation, point: Point) -> list[Step]:
                 Step(f"In {claim.text} the left side is about {left} and the right side {right}."),
             ]
     return [*steps, Step(f"Ball arithmetic shows that {claim.text} fails.")]
+
+
+def _decide(statement: Statement) -> _Decision:
+    with precision(BITS):
+        try:
+            return *_Attempt(statement).decide(), None
+        except _RefutedError as found:
+            witness = {variable.name: value for variable, value in found.point.items()}
+            if statement.trial.rejects(witness):
+                return *_disagreement("A counterexample was found, but it seems to be none", witness), None
+            return "refuted", _refutation(found.claim, found.point), witness
 
 
 @exclusive
@@ -172,13 +215,15 @@ def prove(inequality: str | Expr, where: str | Expr | Sequence[str | Expr] | Non
     >>> prove("exp(x/(1+l)) <= 1+x", where=["l > 0", "0 <= x <= 2*l"]).outcome
     'proved'
     """
-    statement = read_statement(inequality, where)
-    witness: dict[str, Fraction] | None = None
-    with precision(BITS):
-        try:
-            outcome, steps = _Attempt(statement).decide()
-        except _RefutedError as found:
-            outcome, steps = "refuted", _refutation(found.claim, found.point)
-            witness = {variable.name: value for variable, value in found.point.items()}
+    read: list[Statement] = []
+
+    def read_and_decide() -> _Decision:
+        read.append(read_statement(inequality, where))
+        return _decide(read[0])
+
+    late: _Decision = "undecided", [Step(f"The proof stopped: {LATE}.")], None
+    outcome, steps, witness = in_time(read_and_decide, late)
+    if not read:
+        raise ValueError(f"the statement could not be read: {LATE}")
     lines = tuple(line for step in steps for line in step.lines())
-    return Verdict(statement.inequality, statement.where, outcome, lines, witness)
+    return Verdict(read[0].inequality, read[0].where, outcome, lines, witness)

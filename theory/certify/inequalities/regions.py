@@ -1,20 +1,21 @@
 """Turn conditions into cells, and cut cells further until a formula is smooth on each."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy
 from sympy import Expr
 
+from theory.boxes import Span
 from theory.certify.inequalities.cells import Cell, by_sign, obstacle
 from theory.certify.inequalities.edges import SignOf
-from theory.certify.inequalities.goals import Span, substitute
-from theory.certify.inequalities.statement import SIGNS, Relation
+from theory.certify.inequalities.goals import substitute
+from theory.certify.inequalities.statement import Relation
+from theory.formula import SIGNS
 from theory.printing import to_text
+from theory.switches import Comparison, first_switch, held
 
 MOST_CELLS = 300
-
-_SWITCHES = (sympy.Abs, sympy.Min, sympy.Max, sympy.Piecewise, sympy.Rel)
 
 
 class Part(NamedTuple):
@@ -24,42 +25,25 @@ class Part(NamedTuple):
     unsolved: tuple[Relation, ...] = ()
 
 
-def _first_switch(expr: Any) -> Any:
-    """A switch whose choice of branch depends on no other, and which is itself in no undecided branch."""
-    if isinstance(expr, sympy.Piecewise):
-        return _first_switch(expr.args[0].cond)
-    inner = next((found for found in map(_first_switch, expr.args) if found is not None), None)
-    return expr if inner is None and isinstance(expr, _SWITCHES) else inner
+def without_switches(expr: Expr, cell: Cell, sign_of: SignOf, may_overlap: bool = False) -> Iterator[tuple[Cell, Expr]]:
+    """Cells that partition a cell, each with the branch of abs, min, max or `if` that holds there.
 
-
-def _branch(switch: Any, sign: int) -> Any:
-    if isinstance(switch, sympy.Abs):
-        return sign * switch.args[0]
-    if isinstance(switch, sympy.Rel):
-        return switch.func(sign, 0)
-    first, second, *others = switch.args
-    return switch.func(first if (sign > 0) == isinstance(switch, sympy.Max) else second, *others)
-
-
-def without_switches(expr: Any, cell: Cell, sign_of: SignOf, may_overlap: bool = False) -> Iterator[tuple[Cell, Any]]:
-    """Cells that partition a cell, each with the branch of Abs, Min, Max or Piecewise that holds there.
-
-    `expr` is in the variables of the cell's box, and may be a truth value. With `may_overlap`, a switch that
+    `expr` is in the variables of the cell's box, and may be a test. With `may_overlap`, a switch that
     cannot be located gives every branch on the whole cell.
     """
-    switch = _first_switch(expr)
+    expr = held(expr) if expr.has(sympy.Abs) else expr  # sympy writes the root of a square with its own
+    switch = first_switch(expr)
     if switch is None:
         yield cell, expr
         return
-    decider = switch.args[0] - (0 if isinstance(switch, sympy.Abs) else switch.args[1])
     try:
-        choices = list(signed(decider, Cell(cell.box), sign_of))
+        choices = list(signed(switch.decider, Cell(cell.box), sign_of))
     except ArithmeticError:
-        if not may_overlap or isinstance(switch, sympy.Rel):
+        if not may_overlap or isinstance(switch, Comparison):
             raise
         choices = [(Cell(cell.box), 1), (Cell(cell.box), -1)]
     for part, sign in choices:
-        chosen = part.pull(substitute(expr, {switch: _branch(switch, sign)}))
+        chosen = part.pull(substitute(expr, {switch: switch.branch(sign)}))
         yield from without_switches(chosen, cell.then(part), sign_of, may_overlap)
 
 
@@ -97,7 +81,7 @@ def _satisfying(condition: Relation, cell: Cell, sign_of: SignOf) -> list[Cell]:
     """The cells on which a condition is defined and holds."""
     cells = [cell]
     for need in condition.requirements:
-        if need.guard != sympy.true:
+        if need.guard != 1:
             raise ArithmeticError("a condition has branches")
         found = [pair for old in cells for pair in signed(old.pull(need.expr), old, sign_of)]
         # A user may count (-1)^n as defined, so such points are never dropped.

@@ -8,29 +8,20 @@ from collections.abc import Callable, Iterator
 import sympy
 from sympy import Expr, S, oo
 
-from theory.certify.inequalities.algebra import (
+from theory.boxes import Span, fixed_sign, fresh_variable, replaced, restricted, sampled_signs
+from theory.certify.inequalities.cells import cuts, obstacle
+from theory.certify.inequalities.edges import SignOf
+from theory.certify.inequalities.goals import Goal, Plan, intervals, substitute
+from theory.certify.inequalities.shapes import by_monotonicity, split_into
+from theory.certify.intervals import range_of
+from theory.certify.roots import zeros
+from theory.normal_form import (
     Quotient,
     expanded,
     factored,
     linear_in,
     tidy,
 )
-from theory.certify.inequalities.cells import cuts, obstacle
-from theory.certify.inequalities.edges import SignOf
-from theory.certify.inequalities.goals import (
-    Goal,
-    Plan,
-    Span,
-    fresh_variable,
-    intervals,
-    replaced,
-    restricted,
-    substitute,
-)
-from theory.certify.inequalities.roots import zeros
-from theory.certify.inequalities.samples import fixed_sign, sampled_signs
-from theory.certify.inequalities.shapes import by_monotonicity, split_into
-from theory.certify.intervals import range_of
 
 HIGHEST_RAISING = 4
 

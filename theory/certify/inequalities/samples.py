@@ -1,37 +1,18 @@
-"""Points of a box, crowded where inequalities are tight, and a descent to where a function is least."""
+"""How near a goal comes to failing at a point, and a descent to where it comes nearest."""
 
-import functools
-import itertools
 import math
-import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 import sympy
 from flint import arb
 from sympy import Expr
 
-from theory.balls import End, evaluator, rational
-from theory.certify.inequalities.goals import Box, Goal
+from theory.balls import evaluator
+from theory.boxes import Box, Ends, Values, place, sampled_signs
+from theory.certify.inequalities.goals import Goal
 
-Values = tuple[Fraction, ...]
-Ends = tuple[End, End]
 Objective = Callable[[Values], float]
-
-_ROUND = tuple(map(Fraction, ("1", "0", "1/2", "2", "-1", "3", "1/4", "1/3", "4", "-2", "-1/2")))
-_FURTHEST = 700.0
-
-
-def place(ends: Ends, position: float) -> Fraction:
-    """The point of a span at a position on a logarithmic scale that runs over the whole line."""
-    low, high = ends
-    position = max(-_FURTHEST, min(_FURTHEST, position))
-    if isinstance(low, float) and isinstance(high, float):
-        return Fraction(math.sinh(position))
-    distance = Fraction(math.exp(position))
-    if isinstance(low, Fraction) and isinstance(high, Fraction):
-        return (low + high * distance) / (1 + distance)
-    return low + distance if isinstance(low, Fraction) else Fraction(high) - 1 / distance
 
 
 def _position(ends: Ends, value: Fraction) -> float:
@@ -41,60 +22,6 @@ def _position(ends: Ends, value: Fraction) -> float:
     odds = Fraction(value - low if isinstance(low, Fraction) else 1)
     odds /= high - value if isinstance(high, Fraction) else 1
     return math.log(odds.numerator) - math.log(odds.denominator)
-
-
-def _round_values(ends: Ends) -> list[Fraction]:
-    inside = [value for value in _ROUND if ends[0] < value < ends[1]]
-    whole = [Fraction(math.floor(ends[0]) + k) for k in (1, 2, 3)] if isinstance(ends[0], Fraction) else []
-    return list(dict.fromkeys([*inside, *(value for value in whole if value < ends[1]), place(ends, 0)]))
-
-
-def _coordinate(ends: Ends, earlier: Sequence[Fraction], draw: random.Random) -> Fraction:
-    kind = draw.random()
-    if kind < 0.35:
-        # Beside a round number, or beside another coordinate: that is where two sides tend to meet.
-        centre = draw.choice(earlier if earlier and kind < 0.12 else _round_values(ends)[:4])
-        value = centre + Fraction(draw.choice((-1, 0, 1)), 2 ** draw.choice((3, 5, 7, 10, 14, 20, 40)))
-        if ends[0] < value < ends[1]:
-            return value
-    return place(ends, draw.gauss(0, draw.choice((1, 1, 2, 2, 4, 8, 30, 200))))
-
-
-def points(box: Box) -> Iterator[Values]:
-    """Points strictly inside the box, the same in every run: round ones first, then without end."""
-    spans = [span.inner() for span in box]
-    if any(low >= high for low, high in spans):
-        raise ArithmeticError("the box is too thin to sample")
-    choices = max(2, round(24 ** (1 / max(1, len(box)))))
-    yield from itertools.islice(itertools.product(*(_round_values(s)[:choices] for s in spans)), 32)
-    draw = random.Random(0)
-    while box:
-        values: list[Fraction] = []
-        for ends in spans:
-            values.append(_coordinate(ends, values, draw))
-        yield tuple(values)
-
-
-@functools.lru_cache(maxsize=512)
-def _probes(box: Box) -> list[list[arb]]:
-    return [list(map(rational, values)) for values in itertools.islice(points(box), 40 + 30 * len(box))]
-
-
-def sampled_signs(expr: Expr, box: Box) -> Iterator[int]:
-    """The signs that a formula is certified to take at the first points of the box."""
-    evaluate = evaluator(expr, tuple(span.variable for span in box))
-    for probe in _probes(box):
-        value = evaluate(probe)
-        if value > 0 or value < 0 or value.is_zero():
-            yield 1 if value > 0 else -1 if value < 0 else 0
-
-
-def fixed_sign(expr: Expr, box: Box) -> int:
-    """The sign of a smooth formula that is known never to vanish: a box is connected, so one point tells."""
-    found = next(sampled_signs(expr, box), 0)
-    if not found:
-        raise ArithmeticError("no point shows the sign")
-    return found
 
 
 def is_plausible(goal: Goal) -> bool:

@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable, Iterator
 import sympy
 from sympy import Expr
 
+from theory.boxes import Box, restricted, sampled_signs
 from theory.certify.inequalities import direct, rewrites, shapes
-from theory.certify.inequalities.algebra import is_zero
-from theory.certify.inequalities.goals import Box, Goal, OutOfWorkError, Plan, Step, charge, restricted, size
-from theory.certify.inequalities.samples import is_plausible, sampled_signs
+from theory.certify.inequalities.goals import Goal, OutOfWorkError, Plan, Step, charge, size
+from theory.certify.inequalities.samples import is_plausible
 from theory.certify.rays import Budget
+from theory.normal_form import is_zero, sign
 from theory.printing import to_text
 
 LARGEST_GOAL = 260
@@ -132,7 +133,7 @@ class Search:
         charge(self.budget, 0)  # even a known sign costs a little, or cases could multiply for free
         box = restricted(box, expr)
         if not box:
-            return direct.constant_sign(expr)
+            return sign(expr)
         if (expr, box) not in self.signs:
             charge(self.budget, size(expr))
             self.signs[expr, box] = None  # and so a question that leads back to itself ends

@@ -5,22 +5,17 @@ from collections.abc import Iterator
 
 from sympy import Expr, oo
 
-from theory.certify.inequalities.algebra import (
+from theory.boxes import Span, replaced, sampled_signs
+from theory.certify.inequalities.cells import Cell, cuts
+from theory.certify.inequalities.edges import SignOf, limit_at_end
+from theory.certify.inequalities.goals import Goal, Plan, substitute
+from theory.certify.inequalities.samples import is_plausible
+from theory.normal_form import (
     derivative,
     factored,
     is_zero,
     tidy,
 )
-from theory.certify.inequalities.cells import Cell, cuts
-from theory.certify.inequalities.edges import SignOf, limit_at_end
-from theory.certify.inequalities.goals import (
-    Goal,
-    Plan,
-    Span,
-    replaced,
-    substitute,
-)
-from theory.certify.inequalities.samples import is_plausible, sampled_signs
 
 
 def _at_end(goal: Goal, span: Span, upper: bool, strict: bool, sign_of: SignOf) -> Goal | None:

@@ -9,33 +9,18 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Expr, oo
 
-from theory.certify.inequalities.goals import variables_of
-from theory.formula import Requirement, parse_comparisons, shorten, syntax_tree
+from theory.certify.inequalities.clauses import Conditions, clauses
+from theory.formula import SIGNS, Requirement, parse, parse_comparisons, shorten, syntax_tree
 from theory.parameters import exact, invalid
 from theory.printing import to_text
+from theory.second_opinion.statements import Trial
+from theory.special import substitute
+from theory.switches import held
 
 MOST_VARIABLES = 12
 MOST_CONDITIONS = 40
 
-SIGNS = {
-    "positive": frozenset({1}),
-    "nonnegative": frozenset({0, 1}),
-    "nonzero": frozenset({-1, 1}),
-    "zero": frozenset({0}),
-}
-
-_NAMES = r"(?P<names>\w+(?:\s*(?:,|\band\b)\s*\w+)*)"
-_KIND = r"(?:(?P<sign>positive|non-?negative)\s+)?(?P<kind>[Ii]nteger|int|[Rr]eal)s?"
-_DECLARATIONS = [
-    re.compile(rf"{_NAMES}(?:\s*[:∈]\s*|\s+(?:(?:is|are|in)\s+)?)(?:(?:an?|the)\s+)?{_KIND}"),
-    re.compile(rf"{_NAMES}(?:\s*∈\s*|\s+in\s+)(?P<sign>)(?P<kind>[ZℤRℝ])"),
-    re.compile(rf"{_KIND}(?:\s+|\s*\(\s*){_NAMES}\s*\)?"),
-]
-_BOUNDED_INTEGER = re.compile(r"integer\s+(.+)|(.+)\s+integer")
-_SHARED_BOUND = re.compile(r"(\w+(?:\s*,\s*\w+)+)(\s*(?:[<>≤≥∈]|\bin\b).*)")
-_MEMBERSHIP = re.compile(r"(\w+)\s*(?:\bin\b|∈)\s*([\[(])([^,]+),([^,]+)([\])])")
-_AMBIGUOUS = [re.compile(rf"[{way}]=?\s*([^\W\d]\w*)(?:\s*,\s*(?!\1\b)\w+)+\s*[{way}]") for way in ("<≤", ">≥")]
-_EQUALITY = re.compile(r"!=|≠|==|(?<![<>])=")
+_NEEDS = {"<": "positive", ">": "positive", "<=": "nonnegative", ">=": "nonnegative", "==": "zero", "!=": "nonzero"}
 _ASSUMPTIONS = {"positive": "> 0", "negative": "< 0", "nonnegative": ">= 0", "nonpositive": "<= 0"}
 
 
@@ -51,7 +36,10 @@ class Relation(NamedTuple):
 
 @dataclass(frozen=True)
 class Statement:
-    """Every one of `claims` holds wherever all `conditions` do and the `integers` are whole."""
+    """Every one of `claims` holds wherever all `conditions` do and the `integers` are whole.
+
+    `trial` is the same statement as the second opinion reads it.
+    """
 
     inequality: str
     where: tuple[str, ...]
@@ -59,21 +47,7 @@ class Statement:
     conditions: tuple[Relation, ...]
     variables: tuple[Expr, ...]
     integers: tuple[Expr, ...]
-
-
-def _clauses(text: str) -> list[str]:
-    """The parts of a condition between commas, semicolons and "and", outside brackets."""
-    if any(pattern.search(text) for pattern in _AMBIGUOUS):
-        raise ValueError(f"{shorten(text)} can be read in two ways: give each variable its own condition")
-    parts, depth, start = [], 0, 0
-    for mark in re.finditer(r"[(\[]|[)\]]|[,;&]|\band\b", text):
-        depth += (mark[0] in "([") - (mark[0] in ")]")
-        if depth == 0 and mark[0] not in ")]":
-            part = text[start : mark.start()].strip()
-            if not re.fullmatch(_NAMES, part):  # "m, n integer" is one clause
-                parts.append(part)
-                start = mark.end()
-    return [part for part in (*parts, text[start:].strip()) if part]
+    trial: Trial
 
 
 class _Reader:
@@ -81,7 +55,6 @@ class _Reader:
         self.symbols: dict[str, Expr] = {}
         self.originals: dict[str, Expr] = {}
         self.assumed: list[str] = []
-        self.integers: list[Expr] = []
 
     def invent(self, name: str) -> Expr:
         return self.symbols.setdefault(name, sympy.Symbol(name, real=True))
@@ -97,7 +70,7 @@ class _Reader:
         for symbol in sorted(given.free_symbols, key=str):
             self.adopt(symbol)
         decimals = {number: exact(float(number), name) for number in given.atoms(sympy.Float)}
-        return f" {given.rel_op} ".join(to_text(side.xreplace(decimals)) for side in given.args)
+        return f" {given.rel_op} ".join(to_text(substitute(held(side), decimals)) for side in given.args)
 
     def adopt(self, symbol: Expr) -> None:
         name = symbol.name
@@ -118,57 +91,38 @@ class _Reader:
 
     def links(self, text: str) -> list[Relation]:
         _check_domains_are_recorded(text)
+        links, requirements = parse_comparisons(text, self.symbols, self.invent)
         found = []
-        for link in parse_comparisons(text, self.symbols, self.invent):
-            larger, smaller, is_strict = link.expr.gts, link.expr.lts, link.expr.rel_op in "<>"
-            if larger == -oo or smaller == oo:
-                raise ValueError(f"no real numbers satisfy {shorten(text)}")
+        for left, rel_op, right in links:
+            larger, smaller = (right, left) if "<" in rel_op else (left, right)
+            if larger == -oo or smaller == oo or (rel_op in ("==", "!=") and oo in (larger, -smaller)):
+                raise ValueError(f"no real numbers satisfy {shorten(text)}, or it compares infinities")
             difference = sympy.S.One if larger == oo or smaller == -oo else larger - smaller
-            signs = SIGNS["positive" if is_strict else "nonnegative"]
-            found.append(Relation(difference, signs, link.requirements, link.expr.args, to_text(link.expr)))
+            shown = f"{to_text(left)} {rel_op.replace('==', '=')} {to_text(right)}"
+            found.append(Relation(difference, SIGNS[_NEEDS[rel_op]], requirements, (left, right), shown))
         return found
 
-    def declare(self, match: re.Match[str]) -> list[Relation]:
-        found = []
-        for name in re.split(r"\s*(?:,|\band\b)\s*", match["names"]):
-            symbol = self.links(f"{name} > 0")[0].expr
-            if not symbol.is_Symbol:
-                raise ValueError(f"{name} is a constant, so it cannot be declared; choose another name")
-            if match["kind"].lower() not in ("real", "r", "ℝ"):
-                self.integers.append(symbol)
-            if match["sign"]:
-                found += self.links(f"{name} {'>' if match['sign'].lower() == 'positive' else '>='} 0")
+    def claims(self, text: str) -> list[Relation]:
+        found = self.links(text)
+        if any(claim.signs in (SIGNS["zero"], SIGNS["nonzero"]) for claim in found):
+            raise ValueError(f"{shorten(text)} is not a comparison with <, <=, > or >=")
         return found
 
-    def condition(self, text: str) -> list[Relation]:
-        for pattern in _DECLARATIONS:
-            if match := pattern.fullmatch(text):
-                return self.declare(match)
-        if match := _BOUNDED_INTEGER.fullmatch(text):
-            found = self.condition(match[1] or match[2])
-            named = variables_of(*(link.expr for link in found))
-            if len(named) != 1:
-                raise ValueError(f'in {shorten(text)}, say which variable is whole, as in "n integer"')
-            self.integers += named
-            return found
-        if match := _SHARED_BOUND.fullmatch(text):
-            return [link for name in match[1].split(",") for link in self.condition(name.strip() + match[2])]
-        if match := _MEMBERSHIP.fullmatch(text):
-            name, left, low, high, right = match.groups()
-            text = f"{low} {'<' if left == '(' else '<='} {name} {'<' if right == ')' else '<='} {high}"
-        equality = _EQUALITY.search(text)
-        found = self.links(_EQUALITY.sub(">=", text))
-        if equality:
-            if len(found) > 1 or any(side.is_infinite for side in found[0].sides):
-                raise ValueError(f"cannot read {shorten(text)}: {equality[0]} takes two finite sides")
-            found = [found[0]._replace(signs=SIGNS["zero" if "=" * len(equality[0]) == equality[0] else "nonzero"])]
-        for link in found:
-            if not any(side.free_symbols for side in link.sides) and re.search(r"\b(e|E|pi)\b", link.text):
-                raise ValueError(
-                    f"the condition {shorten(text)} has no variable: e, E and pi are constants, "
-                    "so give your variable another name"
-                )
+    def conditions(self, text: str) -> list[Relation]:
+        found = self.links(text)
+        is_constant = any(not any(side.free_symbols for side in link.sides) for link in found)
+        if is_constant and set(re.findall(r"\b(?:e|E|pi)\b", text)) - set(self.symbols):
+            raise ValueError(
+                f"the condition {shorten(text)} has no variable: e, E and pi are constants, "
+                "so give your variable another name"
+            )
         return found
+
+    def declared(self, name: str) -> Expr:
+        symbol = parse(name, self.symbols, self.invent).expr
+        if not symbol.is_Symbol:
+            raise ValueError(f"{name} is a constant, so it cannot be declared; choose another name")
+        return symbol
 
 
 def _check_domains_are_recorded(text: str) -> None:
@@ -188,14 +142,20 @@ def read_statement(inequality: Any, where: Any) -> Statement:
     text = reader.text_of(inequality, "the inequality")
     given = [] if where is None else list(where) if isinstance(where, list | tuple) else [where]
     parts: Iterable[Any] = (p for c in given for p in (c.args if isinstance(c, sympy.And) else [c]))
-    texts = [clause for part in parts for clause in _clauses(reader.text_of(part, "a condition"))]
+    texts = [clause for part in parts for clause in clauses(reader.text_of(part, "a condition"))]
     texts = list(dict.fromkeys(texts + reader.assumed))
     if len(texts) > MOST_CONDITIONS:
         raise ValueError(f"there are {len(texts)} conditions; the limit is {MOST_CONDITIONS}")
-    claims = reader.links(text)
-    conditions = [link for clause in texts for link in reader.condition(clause)]
+    said = Conditions()
+    for clause in texts:
+        said.add(clause)
+    claims = reader.claims(text)
+    declared = {name: reader.declared(name) for name in said.declared}
+    conditions = [link for comparison in said.comparisons for link in reader.conditions(comparison)]
     if len(reader.symbols) > MOST_VARIABLES:
         raise ValueError(f"there are {len(reader.symbols)} variables; the limit is {MOST_VARIABLES}")
-    variables = tuple(symbol for _, symbol in sorted(reader.symbols.items()))
-    integers = tuple(variable for variable in variables if variable in reader.integers)
-    return Statement(text, tuple(texts), tuple(claims), tuple(conditions), variables, integers)
+    names = sorted(reader.symbols)
+    variables = tuple(reader.symbols[name] for name in names)
+    integers = tuple(declared[name] for name in names if name in said.integers)
+    trial = Trial(text, said.comparisons, names, said.integers)
+    return Statement(text, tuple(texts), tuple(claims), tuple(conditions), variables, integers, trial)

@@ -2,48 +2,38 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from fractions import Fraction
-from typing import Any
 
 import sympy
-from flint import arb
 from sympy import Expr
 
 from theory.balls import enclose, evaluator, rational
-from theory.certify.inequalities.direct import constant_sign
-from theory.certify.inequalities.goals import Point, charge, size, substitute
+from theory.boxes import Point, Values, points
+from theory.certify.inequalities.goals import charge, size, substitute
 from theory.certify.inequalities.regions import Part
-from theory.certify.inequalities.samples import Values, descend, margin, points, roundings, valleys
-from theory.certify.inequalities.statement import SIGNS, Relation, Statement
+from theory.certify.inequalities.samples import descend, margin, roundings, valleys
+from theory.certify.inequalities.statement import Relation, Statement
 from theory.certify.rays import Budget
+from theory.formula import SIGNS
+from theory.switches import known_sign
 
 MOST_BITS = 4096
 LARGEST_VALUE = 10**1001
 MOST_CANDIDATES = 8
 
 
-def _is_true(condition: Any, point: Point) -> bool:
-    truths = {}
-    for relation in condition.atoms(sympy.Rel):
-        truths[relation] = relation.func(sign_at(relation.lhs - relation.rhs, point), 0)
-    return bool(condition.xreplace(truths))
-
-
-def branch_at(expr: Expr, point: Point) -> Expr:
-    """The formula with each Piecewise replaced by the branch that holds at a point."""
-    if isinstance(expr, sympy.Piecewise):
-        return branch_at(next(value for value, test in expr.args if _is_true(test, point)), point)
-    return expr.func(*(branch_at(a, point) for a in expr.args)) if expr.has(sympy.Piecewise) else expr
+def value_at(expr: Expr, point: Point) -> Expr:
+    """A formula at a point, as an exact constant."""
+    return substitute(expr, {name: sympy.Rational(value) for name, value in point.items()})
 
 
 def sign_at(expr: Expr, point: Point) -> int:
     """The certified sign of a formula at a point where it is defined. Raises if it is unclear."""
-    expr = branch_at(expr, point)
     lower, upper = enclose(expr, 1, point, MOST_BITS)
     if lower > 0 or upper < 0 or lower == upper:
         return (lower > 0) - (upper < 0)
-    found = constant_sign(substitute(expr, {name: sympy.Rational(value) for name, value in point.items()}))
+    found = known_sign(value_at(expr, point))
     if found is None:
         raise ArithmeticError("the sign is unclear")
     return found
@@ -53,7 +43,7 @@ def holds_at(relation: Relation, point: Point) -> bool | None:
     """Whether a relation holds at a point. None if it is undefined there, or too close to tell."""
     try:
         for need in relation.requirements:
-            if not _is_true(need.guard, point):
+            if sign_at(need.guard, point) == 0:
                 continue
             sign = sign_at(need.expr, point)
             is_zero_power = sign == 0 and need.exponent is not None and sign_at(need.exponent, point) > 0
@@ -73,27 +63,12 @@ class Explorer:
         self.formulas = [part.cell.pull(variable) for variable in statement.variables]
         self.maps = [evaluator(formula, self.coordinates) for formula in self.formulas]
         # A cell satisfies the solved conditions, until rounding to integers moves a point off it.
-        self.checks = [
-            (c, self._margin(c.expr)) for c in (statement.conditions if statement.integers else part.unsolved)
-        ]
-
-    def _margin(self, expr: Expr) -> Callable[[Sequence[arb]], float]:
-        variables = self.statement.variables
-        if not expr.has(sympy.Piecewise):
-            return margin(expr, variables)
-
-        def at(balls: Sequence[arb]) -> float:
-            point = {v: Fraction(str(ball.mid().fmpq())) for v, ball in zip(variables, balls, strict=True)}
-            try:
-                return margin(branch_at(expr, point), variables)(balls)
-            except ArithmeticError:
-                return math.inf
-
-        return at
+        checked = statement.conditions if statement.integers else part.unsolved
+        self.checks = [(condition, margin(condition.expr, statement.variables)) for condition in checked]
 
     def _objective(self, claim: Relation) -> Callable[[Values], float]:
         """The claim's margin at a point of the box; ∞ where a condition fails."""
-        height, statement = self._margin(claim.expr), self.statement
+        height, statement = margin(claim.expr, self.statement.variables), self.statement
         is_whole = [variable in statement.integers for variable in statement.variables]
 
         def at(values: Values) -> float:

@@ -8,9 +8,8 @@ import sympy
 from sympy import Expr, S
 
 from theory.balls import enclose
-from theory.certify.inequalities.algebra import Quotient, factored, linear_in
-from theory.certify.inequalities.goals import Box, restricted
-from theory.certify.inequalities.samples import place, sampled_signs
+from theory.boxes import Box, place, restricted, sampled_signs
+from theory.normal_form import Quotient, factored, linear_in
 from theory.special import exponential, power
 
 MOST_NESTING = 3
@@ -30,7 +29,7 @@ def _kernel_values(coefficients: dict[int, Expr]) -> list[Expr]:
 
 
 def _merged(expr: Expr, kernels: list[Expr]) -> Expr | None:
-    """An equation without the kernels, if they are logarithms that add up, or roots in two terms."""
+    """An equation without the kernels, if they are logarithms that add up, or roots or exponentials in two terms."""
     if all(isinstance(kernel, sympy.log) for kernel in kernels):
         weights, rest = [], expr
         for kernel in kernels:
@@ -42,6 +41,10 @@ def _merged(expr: Expr, kernels: list[Expr]) -> Expr | None:
         if all(share.is_Rational for share in shares):
             product = sympy.Mul(*(power(k.args[0], s) for k, s in zip(kernels, shares, strict=True)))
             return product - exponential(-rest / weights[0])
+    if all(isinstance(kernel, sympy.exp) for kernel in kernels) and expr.is_Add and len(expr.args) == 2:
+        constant, ratio = (-expr.args[0] / expr.args[1]).as_independent(*expr.free_symbols, as_Add=False)
+        if all(isinstance(factor, sympy.exp) for factor in sympy.Mul.make_args(ratio)) and constant.is_positive:
+            return sympy.Add(sympy.log(constant), *(factor.args[0] for factor in sympy.Mul.make_args(ratio)))
     roots = [kernel.exp.q for kernel in kernels if kernel.is_Pow and kernel.exp.is_Rational]
     if roots and expr.is_Add and len(expr.args) == 2:
         first, second = expr.args

@@ -8,16 +8,16 @@ rewriting is an identity on the box. Where a cap is hit the functions raise Arit
 
 import functools
 import math
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import sympy
 from flint import fmpq, fmpq_mpoly_ctx, fmpz
 from sympy import Expr, S
 
-from theory.certify.inequalities.goals import Box, restricted
-from theory.certify.inequalities.samples import fixed_sign
-from theory.certify.taylor import plain_form
-from theory.special import HeldPower, exponential, power
+from theory.balls import MOST_BITS, enclose, precision
+from theory.boxes import BITS, Box, fixed_sign, restricted
+from theory.special import HeldPower, exponential, plain_form, power
 
 MOST_TERMS = 300
 MOST_KERNELS = 24
@@ -158,6 +158,30 @@ def is_zero(expr: Expr, box: Box) -> bool:
         return bool(factored(expr, box).constant == 0)
     except ArithmeticError:
         return False
+
+
+@functools.lru_cache(maxsize=8192)
+def sign(constant: Expr) -> int | None:
+    """The certified sign of a constant: -1, 0 or 1, or None where it cannot be told from zero or has no value."""
+    for most_bits in (2 * BITS, MOST_BITS):
+        lower, upper = found = enclose(constant, digits=1, most_bits=most_bits)
+        if lower > 0 or upper < 0 or lower == upper:
+            return (lower > 0) - (upper < 0)
+        with precision(BITS):
+            if found.size < math.inf and is_zero(constant, ()):
+                return 0
+    return None
+
+
+def plainest(expr: Expr) -> Expr:
+    """A constant as the short fraction that it is proved to be, such as 3 for log(8)/log(2); or else as it is."""
+    if expr.is_Rational or expr.free_symbols:
+        return expr
+    lower, upper = enclose(expr, digits=20, most_bits=BITS)
+    if not (max(-lower, upper) < 1e15 and upper - lower < 1e-9):
+        return expr
+    guess = Fraction(lower).limit_denominator(1000)
+    return sympy.Rational(guess) if lower <= guess <= upper and sign(expr - sympy.Rational(guess)) == 0 else expr
 
 
 def _positive_factors(expr: Expr, box: Box) -> list[tuple[Expr, int]]:

@@ -1,0 +1,335 @@
+"""Inputs that tempt a wrong constant, proof or bound, each with the right answer from another route."""
+
+import math
+from fractions import Fraction
+
+import mpmath
+import numpy as np
+import pytest
+import sympy
+from scipy import special
+
+import sims
+import theory
+from sims.engine.match import rate_rows
+from theory import (
+    FTPL,
+    FTRL,
+    Exp3,
+    Exp3IX,
+    Gumbel,
+    Law,
+    LogBarrier,
+    N,
+    Pareto,
+    Regularizer,
+    T,
+    Tsallis,
+    bound,
+    expected_max,
+    hazard,
+    hazard_sup,
+    mean,
+    prove,
+    survival,
+    theorem,
+)
+from theory.catalogue import RANKED, read_algorithm
+from theory.formula import parse
+from theory.parameters import exact
+from theory.printing import to_text
+
+
+def test_a_term_that_is_negligible_in_one_sum_still_counts_elsewhere():
+    assert float(mean(Law("0.9*GammaTail(100,x)+0.1/(exp(x)+x)"))) == pytest.approx(
+        90 + mpmath.quad(lambda x: 0.1 / (mpmath.exp(x) + x), [0, 5, 100]), rel=1e-11
+    )
+
+    def beyond(z):
+        return 1 - (1 - (mpmath.erfc(z) + 1 / (mpmath.exp(10**4 * z * z) + z)) / 2) ** 10
+
+    wanted = mpmath.quad(lambda z: 2e4 * z * beyond(z), [0, 0.01, 0.03, 0.1, 1, 3, 8])
+    found = expected_max(Law("(erfc(sqrt(x)/100)+1/(exp(x)+sqrt(x)/100))/2"), 10)
+    assert float(found) == pytest.approx(wanted, rel=1e-10)
+
+
+@pytest.mark.parametrize(
+    ("inequality", "where", "outcome"),
+    [
+        ("max(0, log(tanh(10))) < 0", None, "refuted"),
+        ("floor(erf(30)) >= 1", None, "refuted"),
+        ("max(log(1+1e-10),1e-11) <= 1e-11", None, "refuted"),
+        ("sqrt(log(1+1e-10)^2) <= 0", None, "refuted"),
+        ("sin(log(1+1e-10)) <= 0", None, "refuted"),
+        ("(1 if log(1+1e-10) > 0 else 0) < 1", None, "refuted"),
+        ("floor(log(8)/log(2)) >= 3", None, "proved"),
+        ("floor(tanh(x)) < 1", None, "proved"),
+        ("ceil(log(1+exp(x))) > x", None, "proved"),
+        ("floor(log(2^n-1)/log(2)) < n", "n positive integer", "proved"),
+        ("max(0,min(max(1,x),max(2,x,y))) <= max(0,x)", None, "refuted"),
+        ("(0 if x == 1/3 else 1) > 0", None, "refuted"),
+        ("y >= 0", ["y = (0 if x != 0 else -1)", "0 <= x <= 1"], "refuted"),
+        ("(x*log(x) if x != 0 else 0) >= x - 1", "x >= 0", "proved"),
+        ("(1 if x > 0 and log(x) > 1 else 2) >= 1", None, "proved"),
+        ("ℓ <= l", None, "refuted"),
+        ("lambda <= lambda_", None, "refuted"),
+        ("log(x,3) <= log2(x)", "x >= 1", "proved"),
+        ("log10(x) >= log(x, 3)", "x >= 1", "refuted"),
+        ("x^0 >= 1", "x > 0", "proved"),
+        # These fail, but only where no witness is rational, or have no value somewhere.
+        ("y >= 0", ["y = (0 if x == 0 else x*log(x))", "0 <= x <= 1"], "undecided"),
+        ("log(x-pi)^2 > 0", "x > pi", "undecided"),
+        ("log(log(x-pi))^2 > 0", "x > pi + 1", "undecided"),
+        ("x^0 >= 1", None, "undecided"),
+    ],
+)
+def test_verdicts(inequality, where, outcome):
+    verdict = prove(inequality, where)
+    assert verdict.outcome == outcome
+    assert "our fault" not in str(verdict)
+
+
+@pytest.mark.parametrize(
+    ("inequality", "where", "cause"),
+    [
+        ("T <= 10", "T <= 10,000, x >= 0", "one number or two"),
+        ("T <= 10", "T <= 10,500 <= x", "one number or two"),
+        ("min(T, 10,500) <= 10", None, "one number or two"),
+        ("x <= 1", "x in (1,000)", "without commas"),
+        ("x >= 0", "x <= 0,5, y > 0", "not a comparison"),
+        ("n >= 0", "n, positive integer", "cannot read"),
+        ("xⁿ <= x", None, "write the power"),
+        ("0^0 >= 1", None, "undefined"),
+    ],
+)
+def test_what_can_be_misread_is_refused(inequality, where, cause):
+    with pytest.raises(ValueError, match=cause):
+        prove(inequality, where)
+
+
+def test_sympy_evaluates_no_float_for_us_and_keeps_its_ways_for_others(monkeypatch):
+    calls, evalf = [], sympy.Expr.evalf
+    monkeypatch.setattr(sympy.Expr, "evalf", lambda self, *a, **k: calls.append(self) or evalf(self, *a, **k))
+    sympy.core.cache.clear_cache()
+    exact("max(log(1+1e-13), sqrt(log(tanh(11))^2)) + floor(erf(7)) + (1 if exp(pi) > pi^e else 2)", "eta")
+    assert calls == []
+    assert (sympy.exp(sympy.pi) - sympy.pi ** sympy.log(15)).is_positive
+    assert calls
+
+
+def test_a_small_positive_constant_stays_in_a_maximum():
+    eta = bound(Exp3("max(log(1+1/T),0.1/T)"), N=2, T=10**10).algorithm.eta
+    assert eta == sympy.log(1 + sympy.Rational(1, 10**10))
+    theirs = sympy.Max(sympy.log(1 + 1 / T), 1 / (10 * T), evaluate=False)
+    assert bound(Exp3(theirs), N=2, T=10**10).algorithm.eta == eta
+
+
+def test_a_sum_is_not_taken_for_positive_at_its_largest():
+    assert bound(Exp3("abs(1/(N*T) - 1/2)"), N=10, T=10).algorithm.eta == Fraction(49, 100)
+    assert bound(Exp3("sqrt((1/(N*T) - 1/2)^2)"), N=10, T=10).algorithm.eta == Fraction(49, 100)
+
+
+@pytest.mark.parametrize(
+    "text", ["1 if t < 2 or t > 5 and t != 7 else 2", "Piecewise((1, t == 1), (t, (t > 2) | (t < 0)))", "floor(t/2)"]
+)
+def test_a_formula_with_switches_reads_back(text):
+    assert parse(to_text(parse(text).expr)).expr == parse(text).expr
+
+
+def test_the_gamma_tail_has_no_negative_argument():
+    with pytest.raises(ValueError, match="undefined"):
+        exact("abs(GammaTail(2,-3))", "eta")
+    with pytest.raises(ValueError, match="undefined"):
+        Law("GammaTail(3,x-1)/GammaTail(3,-1)")
+    with pytest.raises(ValueError, match="defined"):
+        Law("GammaTail(3,x-1)")
+    with pytest.raises(ValueError, match="finite real"):
+        bound(Exp3("abs(GammaTail(2,N-T))"), N=2, T=5)
+
+
+def test_a_symbolic_law_keeps_its_support():
+    assert (survival(Pareto("a"), at=0.5).expr, hazard(Pareto("a"), at=0.5).expr) == (1, 0)
+    anywhere = survival(theory.Uniform("a", 2), at="z").expr
+    at = {symbol.name: symbol for symbol in anywhere.free_symbols}
+    assert [anywhere.subs({at["a"]: -2, at["z"]: z}) for z in (-3, 0, 3)] == [1, Fraction(1, 2), 0]
+
+
+def test_a_shape_is_one_only_by_a_proof():
+    assert float(hazard_sup(theory.Weibull("log(8)/log(2)/3"))) == 1
+    assert float(hazard_sup(theory.Gamma("log(N)/log(2)/3").subs({N: 8}))) == 1
+    assert hazard_sup(theory.Weibull("tanh(100)")).is_infinite
+    for family in (theory.Weibull, theory.Gamma, theory.ShiftedWeibull):
+        with pytest.raises(ValueError, match="could not be told from zero"):
+            hazard_sup(family("sin(1)^2 + cos(1)^2"))
+    with pytest.raises(ValueError, match="could not be told from zero"):
+        mean(theory.StudentT("sin(1)^2 + cos(1)^2"))
+
+
+@pytest.mark.parametrize("order", [4, 8])
+def test_a_flat_peak_shows_certified_digits(order):
+    # The hazard is 1 + (1 + (x − 1.3)^order)^(−1 − 1/order).
+    law = Law(f"exp(-x-(x-1.3)/(1+(x-1.3)^{order})^(1/{order})-1.3/(1+1.3^{order})^(1/{order}))")
+    assert Fraction(str(hazard_sup(law).at)) == Fraction(13, 10)
+
+
+@pytest.mark.parametrize(
+    ("survival_function", "peak"),
+    [
+        ("exp(-x-1e-9*(erf(1e9*(x-50))+erf(5e10)))", 1 + 2 / math.sqrt(math.pi)),
+        ("exp(-x-0.001*(erf(100*(x-5))+erf(500)))", 1 + 0.2 / math.sqrt(math.pi)),
+        ("exp(-x-(tanh(100*(x-3))+tanh(300))/10)", 11),
+        ("min(exp(-x),exp(1-2*x))", 2),
+    ],
+)
+def test_spikes_and_kinks(survival_function, peak):
+    assert float(hazard_sup(Law(survival_function))) == pytest.approx(peak, rel=1e-11)
+
+
+@pytest.mark.parametrize(
+    "algorithm",
+    [
+        Exp3("Piecewise((1/100, t<20),(10,True))/sqrt(t)"),
+        FTRL(Tsallis("1/2"), "sqrt(t)*(100 if t < 20 else 0.1)"),
+        Exp3IX("(1/100 if t < 20 else 10)/sqrt(t)"),
+    ],
+    ids=repr,
+)
+def test_a_warm_up_is_no_power_schedule(algorithm):
+    assert theory.guarantees(algorithm, N=2, T=2000) == theory.guarantees(algorithm, 2, 2000, delta=0.05) == []
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "game", "condition"),
+    [
+        (Exp3("log(log(N))/sqrt(T)"), {}, "0 < log(log(N))/sqrt(T)"),
+        (FTPL(theory.Uniform("a", "b")), {}, "a < b"),
+        (FTRL(Tsallis("1/2"), scale="sqrt(T-N)"), {}, "0 < sqrt(-N + T)"),
+        (FTPL(theory.mirror(Pareto("a"))), {}, "a > 1"),
+        (FTPL(Gumbel(), cap="T-N"), {}, "1 <= -N + T"),
+        (FTRL(Tsallis("1/log(N)")), {}, "1/log(N) < 1"),
+        (Exp3("t^(-k)"), {}, "k < 1"),
+        (Exp3IX(), {"delta": "10/T"}, "10/T < 1"),
+    ],
+    ids=str,
+)
+def test_a_bound_states_the_signs_that_it_needs(algorithm, game, condition):
+    found = bound(algorithm, **game)
+    assert any(line.endswith(condition) for line in found.conditions)
+    assert condition in str(found.value)
+
+
+def test_a_constant_states_the_signs_that_it_needs():
+    assert str(expected_max(theory.mirror(Pareto("a")), N)).endswith("if a > 1")
+    assert str(hazard_sup(theory.Weibull("1+a"))) == "oo if 0 < a"
+    assert str(mean(theory.mirror(theory.Uniform("a", 5)))) == "0 if a < 5 and 0 <= a"
+    assert str(theory.lower_bound()) == "sqrt(N*T)/20 if N <= T"
+    assert str(hazard_sup(Pareto("a"))) == "a"
+
+
+def test_a_location_may_be_negative():
+    found = mean(theory.Gaussian("abs(m)")).expr
+    assert found.subs(dict.fromkeys(found.free_symbols, -3)) == 3
+    assert "0 < m" not in theorem(bound(FTPL(Gumbel("m"))))
+    assert len(Gumbel("a", "a").free_symbols) == 1
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "cost"),
+    [
+        (FTPL(Gumbel(), cap=1), N * T / sympy.E),
+        (FTRL(LogBarrier()), N),
+        (FTPL(theory.Uniform(), cap=1), N * T / sympy.E),
+    ],
+    ids=repr,
+)
+def test_every_bound_in_a_derivation_has_the_cost_of_a_cap_or_a_barrier(algorithm, cost):
+    bounds = [
+        s.formula.rhs
+        for s in bound(algorithm, N=2, T=10_000).steps
+        if getattr(s.formula, "lhs", 0) == sympy.Symbol("R")
+    ]
+    assert len(bounds) >= 3
+    assert all(cost in line.args for line in bounds)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "game"),
+    [
+        (FTRL(LogBarrier()), {"best_loss": "L"}),
+        (FTRL(LogBarrier(), scale="2*s"), {}),
+        (Exp3IX("2*eta", "R"), {"delta": 0.1}),
+        (FTRL(Tsallis("gamma"), scale="C*D"), {}),
+    ],
+    ids=str,
+)
+def test_a_users_symbol_never_shares_a_name_with_ours(algorithm, game):
+    found = bound(algorithm, **game)
+    formulas = [sympy.S(line.formula) for line in (*found.conditions, *found.steps) if line.formula is not None]
+    symbols = sympy.Tuple(*formulas).free_symbols
+    for own in algorithm.free_symbols | found.game.free_symbols:
+        assert [symbol for symbol in symbols if symbol.name == own.name] == [own]
+    for clash in (r"L \leq L$", "$s = 2 s$", r"$\eta = 2 \eta$", r"\[ R \leq R"):
+        assert clash not in theorem(found)
+
+
+def test_k_is_not_the_number_of_arms():
+    found = bound(Exp3("sqrt(log(K)/(K*T))"), N=10, T=10_000)
+    for text in (repr(found), found.conditions[0], theorem(found)):
+        assert "is a free constant, not the number of arms" in text
+
+
+def test_a_sum_of_regularisers_may_have_symbols():
+    symbolic = Tsallis("alpha") + LogBarrier()
+    (alpha,) = symbolic.free_symbols
+    assert symbolic.subs({alpha: sympy.S.Half}) == Tsallis("1/2") + LogBarrier()
+    assert read_algorithm(repr(FTRL(symbolic))) == FTRL(symbolic)
+    at_a_half = bound(FTRL(symbolic, scale=5), N=2, T=200).value.expr.subs(alpha, sympy.S.Half)
+    assert at_a_half >= sims.worst_case(FTRL(Tsallis("1/2") + LogBarrier(), scale=5), 200).regret
+
+
+@pytest.mark.parametrize(
+    ("rate", "plainly"),
+    [
+        ("GammaTail(2,t/100)", lambda t: math.exp(-t / 100) * (1 + t / 100)),
+        ("StudentTail(1, t)/harmonic(t)", lambda t: math.atan(1 / t) / math.pi / sum(1 / k for k in range(1, t + 1))),
+        ("LambertW(t)/gamma(1 + 1/t)", lambda t: special.lambertw(t).real / math.gamma(1 + 1 / t)),
+        ("2^-floor(log(t, 3))", lambda t: 2.0 ** (1 - len(np.base_repr(t, 3)))),
+        ("1/ceil(t/49) if t/10 != 0.3 else 7", lambda t: 7 if t == 3 else 1 / -(-t // 49)),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_the_simulator_plays_the_rate_as_typed(rate, plainly):
+    played = rate_rows({"eta": Exp3(rate).eta}, 1, 300)[:, 0]
+    assert played == pytest.approx([plainly(t) for t in range(1, 301)], rel=1e-12)
+    assert sims.simulate(Exp3(rate), sims.Bernoulli([0, 1]), T=50, runs=2).pseudo_regret >= 0
+
+
+@pytest.mark.parametrize(
+    ("found", "author", "status"),
+    [
+        (lambda: bound(theory.TsallisINF()), "Zimmert and Seldin", "re-derived"),
+        (lambda: bound(FTPL(theory.Gaussian())), "Li and Tewari", "re-derived"),
+        (lambda: bound(FTPL(Gumbel(), estimator="conditional")), "Chen, Lee and Honda", "re-derived"),
+        (lambda: bound(Exp3("1/sqrt(t)")), "Auer, Cesa-Bianchi", "re-derived"),
+        (lambda: bound(Exp3IX(), theorem="ls.note-2"), "Neu,", "re-derived"),
+        (lambda: bound(FTRL(LogBarrier())), "Foster, Li", "re-derived"),
+        (lambda: bound(FTRL(LogBarrier()), best_loss=10), "Foster, Li", "re-derived"),
+        (lambda: bound(FTRL(Regularizer("1/p")), 5, 1000), "Abernethy", "repaired"),
+        (lambda: bound(FTPL(Gumbel(-10), estimator="exact"), theorem="alt.thm-2.3"), "Abernethy", "repaired"),
+        (lambda: bound(Exp3()), "Abernethy", "printed"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_theorem_says_whose_it_is(found, author, status):
+    guarantee = found()
+    assert guarantee.status == status
+    assert author in guarantee.source
+    assert author in theorem(guarantee)
+    assert any(str(work).startswith(author) for work in guarantee.references)
+
+
+def test_what_is_printed_in_a_source_holds_in_the_errata():
+    theorems = [found for text in RANKED for found in read_algorithm(text).theorems]
+    assert all(found.credit.works for found in theorems)
+    printed = {found.id for found in theorems if found.credit.status == "printed"}
+    assert {finding.verdict for finding in theory.audit(printed) if finding.id in printed} == {"holds"}
