@@ -10,7 +10,7 @@ from sympy import Expr
 
 from theory import symbols
 from theory.algorithms.base import Algorithm, Theorem
-from theory.conditions import at_most, below, own_symbols, worth_stating
+from theory.conditions import assumed_of, at_most, own_symbols, worth_stating
 from theory.deadline import timed
 from theory.derivation import (
     REGRETS,
@@ -77,7 +77,8 @@ def _with_best_shape(theorem: Theorem, algorithm: Algorithm, game: Game) -> Algo
 
 def _apply(theorem: Theorem, algorithm: Algorithm, game: Game, regret: Regret) -> Guarantee:
     proof = Derivation(game)
-    for condition in worth_stating([*algorithm.demands(), *game.demands()], algorithm.free_symbols - game.free_symbols):
+    users = algorithm.free_symbols | game.free_symbols
+    for condition in worth_stating([*algorithm.demands(), *game.demands()], users - game.names):
         proof.require(condition)
     filled, formula = theorem.derive(_with_best_shape(theorem, algorithm, game), proof)
     needs_oblivious = (theorem.regret, regret) == ("pseudo", "expected")
@@ -92,7 +93,7 @@ def _apply(theorem: Theorem, algorithm: Algorithm, game: Game, regret: Regret) -
     if proof.best_loss is not None:
         words = "one fixed arm's total loss L is limited, whatever the learner does"
         proof.conditions.append(Line(words, at_most(letter("L"), proof.best_loss)))
-    users, conditions = algorithm.free_symbols | game.free_symbols, list(dict.fromkeys(proof.conditions))
+    conditions = list(dict.fromkeys(proof.conditions))
     lines = with_distinct_letters(conditions, proof.steps, users, algorithm.arguments)
     return Guarantee(
         algorithm=filled.subs(proof.ends("upper")).subs(game.values),
@@ -111,7 +112,7 @@ def _apply(theorem: Theorem, algorithm: Algorithm, game: Game, regret: Regret) -
 def _with_free_constants(conditions: Sequence[Line], algorithm: Any, game: Game) -> tuple[Line, ...]:
     """The conditions, after a line for each symbol that the user made up."""
     own = own_symbols(getattr(algorithm, "free_symbols", set()) - game.free_symbols)
-    lines = [Line(free_constant_remark(symbol), below(0, symbol) if symbol.is_positive else None) for symbol in own]
+    lines = [Line(free_constant_remark(symbol), assumed_of(symbol)) for symbol in own]
     said = [line.formula for line in lines if line.formula is not None]
     return *lines, *(line for line in conditions if line.formula not in said)
 

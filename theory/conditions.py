@@ -1,6 +1,6 @@
 """What a result with symbols must say of them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import sympy
@@ -29,6 +29,11 @@ def equal(left: Expr, right: Expr) -> Any:
     return sympy.Eq(left, right, evaluate=False)
 
 
+def with_values(relation: Any, values: Mapping[Expr, Expr]) -> Any:
+    """A relation with values for symbols, still kept as written."""
+    return relation.func(*(substitute(side, values) for side in relation.args), evaluate=False)
+
+
 @exclusive
 def is_evident(relation: Any) -> bool:
     """Whether an inequality plainly holds in every game, at all values that its symbols can take."""
@@ -50,6 +55,15 @@ def _positive_with(expr: Expr) -> list[Expr]:
     return own if own == [base] and exponent.is_Rational and not exponent.is_even and is_evident(below(0, rest)) else []
 
 
+def assumed_of(symbol: Expr) -> Any:
+    """The bound that a symbol's own assumptions put on it, which sympy uses without a word. None if there is none."""
+    if symbol.is_positive:
+        return at_most(1, symbol) if symbol.is_integer else below(0, symbol)
+    if symbol.is_negative:
+        return at_most(symbol, -1) if symbol.is_integer else below(symbol, 0)
+    return at_most(0, symbol) if symbol.is_nonnegative else at_most(symbol, 0) if symbol.is_nonpositive else None
+
+
 def worth_stating(demands: Iterable[Any], symbols: Iterable[Expr]) -> tuple[Any, ...]:
     """The demands that symbols leave open, and the signs that we assumed of the user's symbols.
 
@@ -57,5 +71,6 @@ def worth_stating(demands: Iterable[Any], symbols: Iterable[Expr]) -> tuple[Any,
     """
     demands = [demand for demand in demands if demand.free_symbols]
     obvious = {s for demand in demands if demand.lts == 0 for s in _positive_with(demand.gts)}
-    assumed = [below(0, s) for s in own_symbols(symbols) if s.is_positive and s not in obvious]
+    unsaid = (s for s in own_symbols(symbols) if s not in obvious or s.is_integer)
+    assumed = [relation for relation in map(assumed_of, unsaid) if relation is not None]
     return tuple(dict.fromkeys([*assumed, *(demand for demand in demands if not is_evident(demand))]))

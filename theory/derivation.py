@@ -11,7 +11,7 @@ from sympy import Expr
 
 from theory.balls import Enclosure, enclose
 from theory.certify.pieces import are_equal
-from theory.conditions import at_most, below, equal, is_evident, own_symbols
+from theory.conditions import assumed_of, at_most, below, equal, is_evident, own_symbols, with_values
 from theory.letters import letter, renamed_words, renaming
 from theory.parameters import Parameter, count, invalid, is_positive, positive, proportion
 from theory.printing import rounded, to_text
@@ -57,7 +57,7 @@ def with_distinct_letters(
 
     def renamed(formula: Any) -> Any:
         if isinstance(formula, sympy.Rel):
-            return formula.func(*map(renamed, formula.args), evaluate=False)
+            return with_values(formula, new)
         return None if formula is None else substitute(sympy.S(formula), new)
 
     def says_something(line: Line) -> bool:
@@ -109,6 +109,8 @@ class Game:
                 raise invalid(symbol.name, size, "a number, or a formula in other symbols")
         if failure is not None:
             failure = proportion(substitute(proportion(failure, "delta"), sizes), "delta")
+            if failure != delta and sympy.S(failure).has(delta):
+                raise invalid("delta", failure, "a number, or a formula in other symbols")
         if best_loss is not None:
             best_loss = positive(best_loss, "best_loss", (N, T), or_zero=True)
             if is_positive(substitute(best_loss, sizes), or_zero=True) is False:
@@ -125,10 +127,17 @@ class Game:
         """The symbols in its values."""
         return set().union(*(v.free_symbols for v in (self.N, self.T, self.delta, self.best_loss) if v is not None))
 
+    @property
+    def names(self) -> set[Expr]:
+        """The symbols that only name one of its values, and so need no word on their sign."""
+        return {
+            value for value in (self.N, self.T, self.delta, self.best_loss) if value is not None and value.is_Symbol
+        }
+
     def demands(self) -> list[Any]:
         """What must hold of the values that are formulas."""
         found = [at_most(least, size) for least, size in ((2, self.N), (1, self.T)) if not size.is_Symbol]
-        found += [] if self.delta is None or self.delta.is_Symbol else [below(0, self.delta), below(self.delta, 1)]
+        found += [] if self.delta in (None, delta) else [below(0, self.delta), below(self.delta, 1)]
         return found + ([] if self.best_loss is None else [at_most(0, self.best_loss)])
 
     @property
@@ -171,15 +180,20 @@ class Derivation:
             holds = False
         if holds is False:
             raise NotApplicableError(f"it needs {to_text(relation)}" + (f" ({words})" if words else ""))
-        self.conditions.append(Line(words, relation))
+        self.conditions.append(Line(words, with_values(relation, self.decimals)))
 
     def open_conditions(self) -> tuple[Any, ...]:
         """The inequalities among the conditions that this game's values do not settle."""
         stated = (line.formula for line in self.conditions if line.formula is not None and line.formula.rel_op != "==")
-        values = {**self.decimals, **self.game.values}
-        there = (r.func(*(substitute(side, values) for side in r.args), evaluate=False) for r in stated)
+        there = (with_values(relation, self.game.values) for relation in stated)
         # The sign that we assumed of a user's symbol is evident only because we assumed it.
-        return tuple(dict.fromkeys(r for r in there if r.free_symbols and (r.gts.is_Symbol or not is_evident(r))))
+        return tuple(
+            dict.fromkeys(
+                r
+                for r in there
+                if r.free_symbols and (r in map(assumed_of, own_symbols(r.free_symbols)) or not is_evident(r))
+            )
+        )
 
     def fix(self, name: str, given: Expr | None, value: Expr) -> Expr:
         """A parameter that the theorem prescribes. One that the user gave must be exactly that."""
@@ -228,6 +242,8 @@ class Derivation:
         if value.upper == math.inf:
             cause = f"is undecided ({value.remark})" if value.remark else "could not be shown to be finite"
             raise NotApplicableError(f"{words} {cause}")
+        if value.enclosure.upper <= 0:
+            raise NotApplicableError(f"{words} must be positive, not {value}")
         lower, upper = max(value.enclosure.lower, Fraction(0)), Fraction(value.enclosure.upper)
         self.enclosures[symbol] = Enclosure(lower, Fraction(rounded(upper, CONSTANT_DIGITS, "up")))
         self.step(f"{words[0].upper()}{words[1:]}, {value.evidence}", at_most(symbol, self.decimals[symbol]))

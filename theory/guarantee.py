@@ -19,7 +19,7 @@ from theory.printing.decimals import shortened
 from theory.references import Credit, Status, Work
 from theory.special import HeldDecimal
 from theory.symbols import N, T
-from theory.value import Value
+from theory.value import Value, conditions_latex
 
 REGRET_NAMES = {
     "pseudo": "pseudo-regret",
@@ -127,11 +127,16 @@ class Guarantee:
 
     @exclusive
     def latex(self, digits: int = 4, symbols: Names | None = None, width: float = math.inf) -> str:
-        """The bound for LaTeX's math mode: R ≤ the formula, and then its value at this game, rounded up.
+        """The bound for LaTeX's math mode: R ≤ the formula, and then its value at this game or its conditions.
 
-        `symbols` renames, as in {"N": "K", "T": "n"}. Parts wider than `width`, in em, can break across
-        lines.
+        The value is rounded up. `symbols` renames, as in {"N": "K", "T": "n"}. Parts wider than `width`, in em, can
+        break across lines.
         """
+        return self.inequality_latex(digits, symbols, width) + conditions_latex(self.value.conditions, symbols)
+
+    @exclusive
+    def inequality_latex(self, digits: int, symbols: Names | None, width: float = math.inf) -> str:
+        """`latex` without the conditions, for a statement that has given them."""
         digits = digit_count(digits)
         if self.value.upper is None:
             return to_latex(at_most(self.regret_symbol, shortened(self.expr, digits)), symbols, width)
@@ -168,22 +173,34 @@ class Guarantee:
             "steps": list(self.steps),
         }
 
+    @property
+    def _given(self) -> dict[Expr, Expr]:
+        """The values that the bound is at."""
+        limit = {} if self.best_loss is None else {sympy.Symbol("best_loss"): self.best_loss}
+        return {symbol: value for symbol, value in self.game.values.items() if symbol != value} | limit
+
     def __repr__(self) -> str:
-        game = ", ".join(f"{k}={to_text(v)}" for k, v in self.game.values.items() if k != v)
-        free = "; ".join(map(free_constant_remark, self.free_constants))
-        value = str(self.value).removeprefix("at most ")
-        setting = (game and f" at {game}") + (free and f"; {free}")
-        return f"<{self.theorem}: {REGRET_NAMES[self.regret]} at most {value}{setting}>"
+        game = ", ".join(f"{symbol}={to_text(value)}" for symbol, value in self._given.items())
+        statement = f"{REGRET_NAMES[self.regret]} at most {str(self.value).removeprefix('at most ')}"
+        remarks = [
+            *(["on losses fixed in advance"] if self.oblivious else []),
+            *map(free_constant_remark, self.free_constants),
+        ]
+        return f"<{self.theorem}: {'; '.join([f'{statement} at {game}' if game else statement, *remarks])}>"
 
     def _repr_latex_(self) -> str:
-        given = r",\ ".join(to_latex(equal(k, v)) for k, v in self.game.values.items() if k != v)
-        return f"${self.latex()}" + (rf" \quad ({given})$" if given else "$")
+        given = [to_latex(equal(symbol, value)) for symbol, value in self._given.items() if symbol in self.game.values]
+        given += [] if self.best_loss is None else [rf"\mbox{{best arm's loss}} \le {to_latex(self.best_loss)}"]
+        given += [r"\mbox{losses fixed in advance}"] if self.oblivious else []
+        setting = r",\ ".join(given)
+        return f"${self.latex()}" + (rf" \quad ({setting})$" if given else "$")
 
 
 def free_constant_remark(symbol: Expr) -> str:
     """Many papers call the number of arms K, and that of rounds n."""
     mistaken = {"k": ", not the number of arms", "n": ", not the number of arms or of rounds"}
-    return f"{symbol.name} is a free constant{mistaken.get(symbol.name.lower(), '')}"
+    kind = "whole number" if symbol.is_integer else "constant"
+    return f"{symbol.name} is a free {kind}{mistaken.get(symbol.name.lower(), '')}"
 
 
 def _plain(size: Expr) -> Expr:
@@ -206,5 +223,5 @@ def lower_bound(N: Parameter = N, T: Parameter = T) -> Value:
     game = Game.checked(N, T)
     if is_positive(game.T - game.N, or_zero=True) is False:
         raise invalid("T", T, f"at least N = {game.N} for the lower bound")
-    conditions = worth_stating([*game.demands(), at_most(game.N, game.T)], ())
+    conditions = worth_stating([*game.demands(), at_most(game.N, game.T)], game.free_symbols - game.names)
     return Value.exact(sympy.sqrt(game.N * game.T) / 20, rounding="down", conditions=conditions)

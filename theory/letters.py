@@ -1,12 +1,15 @@
 """A derivation's own letters, kept apart from the symbols that the user made up."""
 
 import functools
+import itertools
 import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
 import sympy
 from sympy import Expr
+
+from theory.printing.letters import symbol_latex
 
 OF_PARAMETERS = {"scale": "s", "cap": "M"}
 """What a formula calls a parameter, where that is not its name."""
@@ -19,8 +22,10 @@ def letter(name: str) -> Expr:
 
 
 def free_name(name: str, users: Collection[Expr]) -> str:
-    """The name, with an index if a user's symbol has it."""
-    return free_name(name + "_0", users) if any(symbol.name == name for symbol in users) else name
+    """The name, with an index if a user's symbol prints like it."""
+    taken = {symbol_latex(symbol.name).replace(" ", "") for symbol in users}
+    names = itertools.chain([name], (f"{name}{'' if '_' in name else '_'}{index}" for index in itertools.count()))
+    return next(new for new in names if symbol_latex(new).replace(" ", "") not in taken)
 
 
 def renaming(ours: Collection[Expr], users: Collection[Expr], parameters: Mapping[str, Any]) -> dict[Expr, Expr]:
@@ -30,11 +35,12 @@ def renaming(ours: Collection[Expr], users: Collection[Expr], parameters: Mappin
     for symbol in set(ours).difference(users):
         if (name := free_name(symbol.name, users)) != symbol.name:
             given = meanings.get(symbol.name)
-            found[symbol] = given if getattr(given, "name", None) == symbol.name else sympy.Symbol(name)
+            is_same = given in users and free_name(symbol.name, [given]) != symbol.name
+            found[symbol] = given if is_same else sympy.Symbol(name)
     return found
 
 
 def renamed_words(words: str, new: Mapping[Expr, Expr]) -> str:
-    """A sentence with the new names. The word "a" is left alone."""
-    names = {old.name: symbol.name for old, symbol in new.items() if old.name != "a"}
-    return re.sub(r"(?<![\w'])\w+", lambda word: names.get(word[0], word[0]), words)
+    """A sentence with the new names. An "a" is a symbol only after a minus."""
+    names = {old.name: symbol.name for old, symbol in new.items()}
+    return re.sub(r"(?<=- )a\b|(?<![\w'.])(?!a\b)\w+", lambda word: names.get(word[0], word[0]), words)

@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Literal, Self
@@ -11,7 +12,7 @@ from sympy import Expr
 
 from theory.balls import Enclosure, End, enclose, exclusive
 from theory.parameters import digit_count
-from theory.printing import Rounding, number_text, to_latex, to_text
+from theory.printing import Names, Rounding, number_text, to_latex, to_text
 
 Evidence = Literal["exact", "certified", "undecided"]
 
@@ -103,11 +104,11 @@ class Value:
         if self.lower is None:
             if self.expr is None and self.at_most is None:
                 return undecided
-            at_most, when, also = (
-                (r"\le ", r"\ \mbox{if }", r"\ \mbox{and }") if latex else ("at most ", " if ", " and ")
-            )
+            at_most = r"\le " if latex else "at most "
             shown = at_most + formula(self.at_most) if self.expr is None else formula(self.expr)
-            return shown + when + also.join(map(formula, self.conditions)) if self.conditions else shown
+            if latex or not self.conditions:
+                return shown + conditions_latex(self.conditions)
+            return f"{shown} if {' and '.join(map(to_text, self.conditions))}"
         if self.remark and not latex:
             return f"undecided: {self.remark}"
         lower, upper = self.enclosure
@@ -173,6 +174,12 @@ class Supremum(Value):
     def as_json(self) -> dict[str, Any]:
         at = None if self.at is None else to_text(self.at)
         return super().as_json() | {"attained": self.attained, "at": at}
+
+
+def conditions_latex(conditions: Sequence[Expr], symbols: Names | None = None) -> str:
+    """What follows a formula that holds only under conditions."""
+    stated = r"\ \mbox{and }".join(to_latex(condition, symbols) for condition in conditions)
+    return stated and r"\ \mbox{if }" + stated
 
 
 def _is_narrow(ends: Enclosure, digits: int) -> bool:

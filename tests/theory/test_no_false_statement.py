@@ -191,10 +191,14 @@ def test_spikes_and_kinks(survival_function, peak):
         Exp3("Piecewise((1/100, t<20),(10,True))/sqrt(t)"),
         FTRL(Tsallis("1/2"), "sqrt(t)*(100 if t < 20 else 0.1)"),
         Exp3IX("(1/100 if t < 20 else 10)/sqrt(t)"),
+        # These are powers of t, and negative or imaginary at N = 2.
+        Exp3("1/sqrt(t)-2/sqrt(N*t)"),
+        Exp3IX("log(N)/sqrt(t)-1/sqrt(t)"),
+        FTRL(Tsallis("1/2"), "sqrt(t*log(N)-t)"),
     ],
     ids=repr,
 )
-def test_a_warm_up_is_no_power_schedule(algorithm):
+def test_only_a_positive_power_of_the_round_is_a_schedule(algorithm):
     assert theory.guarantees(algorithm, N=2, T=2000) == theory.guarantees(algorithm, 2, 2000, delta=0.05) == []
 
 
@@ -209,6 +213,9 @@ def test_a_warm_up_is_no_power_schedule(algorithm):
         (FTRL(Tsallis("1/log(N)")), {}, "1/log(N) < 1"),
         (Exp3("t^(-k)"), {}, "k < 1"),
         (Exp3IX(), {"delta": "10/T"}, "10/T < 1"),
+        (Exp3(sympy.Symbol("k", integer=True, positive=True) - sympy.S.Half), {}, "1 <= k"),
+        (Exp3("1+a"), {"T": "100+a"}, "0 < a"),
+        (Exp3("1-delta"), {"delta": "d", "regret": "pseudo"}, "d < 1"),
     ],
     ids=str,
 )
@@ -216,6 +223,37 @@ def test_a_bound_states_the_signs_that_it_needs(algorithm, game, condition):
     found = bound(algorithm, **game)
     assert any(line.endswith(condition) for line in found.conditions)
     assert condition in str(found.value)
+    assert all(r"\mbox{if }" in text for text in (found.latex(), found._repr_latex_(), theory.macros({"Ours": found})))
+
+
+def test_a_guarantee_shows_the_losses_that_it_is_about():
+    small, fixed = bound(FTRL(LogBarrier()), 2, 1000, best_loss=0), bound(Exp3(), regret="expected", oblivious=True)
+    assert "best_loss=0" in repr(small)
+    assert "best arm's loss" in small._repr_latex_()
+    assert all("fixed in advance" in text for text in (repr(fixed), fixed._repr_latex_()))
+
+
+def test_a_condition_has_the_constant_that_the_formula_has():
+    found = bound(FTRL(Regularizer("-3*log(p)+p*log(p)"), "s"), N=2, T=1000, best_loss=10)
+    assert "the scale: 0.33333333333334/2 < s" in found.conditions
+
+
+def test_what_cannot_be_stated_truly_is_refused():
+    with pytest.raises(ValueError, match="must be positive"):
+        theory.gbpa_bound(1, 1, expected_max(theory.Gaussian(-10), 10), N=10, T=100, scale=10)
+    with pytest.raises(ValueError, match="other symbols"):
+        bound(Exp3IX(), delta="delta/N")
+    with pytest.raises(ValueError, match="apart"):
+        theorem(bound(FTPL(Gumbel(), scale=5, cap=10)), symbols={"N": "M"})
+
+
+def test_noise_of_any_size_gets_the_same_bound():
+    plain, huge, tiny = (float(bound(FTPL(theory.Uniform(0, top)), N=2, T=10)) for top in (1, "1e300", "1e-400"))
+    assert plain == pytest.approx(huge) == pytest.approx(tiny)
+
+
+def test_a_power_of_the_round_in_disguise_keeps_its_bound():
+    assert float(bound(Exp3("2^(-log(t)/2)"), 10, 1000)) == pytest.approx(float(bound(Exp3("t^(-log(2)/2)"), 10, 1000)))
 
 
 def test_a_constant_states_the_signs_that_it_needs():
@@ -259,6 +297,8 @@ def test_every_bound_in_a_derivation_has_the_cost_of_a_cap_or_a_barrier(algorith
         (FTRL(LogBarrier(), scale="2*s"), {}),
         (Exp3IX("2*eta", "R"), {"delta": 0.1}),
         (FTRL(Tsallis("gamma"), scale="C*D"), {}),
+        (FTPL(Gumbel(), scale=5, cap=10), {"N": "M"}),
+        (Exp3("2*η"), {}),
     ],
     ids=str,
 )
@@ -267,8 +307,8 @@ def test_a_users_symbol_never_shares_a_name_with_ours(algorithm, game):
     formulas = [sympy.S(line.formula) for line in (*found.conditions, *found.steps) if line.formula is not None]
     symbols = sympy.Tuple(*formulas).free_symbols
     for own in algorithm.free_symbols | found.game.free_symbols:
-        assert [symbol for symbol in symbols if symbol.name == own.name] == [own]
-    for clash in (r"L \leq L$", "$s = 2 s$", r"$\eta = 2 \eta$", r"\[ R \leq R"):
+        assert {symbol for symbol in symbols if symbol.name == own.name} <= {own}
+    for clash in (r"L \leq L$", "$s = 2 s$", r"$\eta = 2 \eta$", r"\[ R \leq R", "$M = 10$", r"\_0"):
         assert clash not in theorem(found)
 
 
@@ -316,6 +356,7 @@ def test_the_simulator_plays_the_rate_as_typed(rate, plainly):
         (lambda: bound(FTRL(LogBarrier()), best_loss=10), "Foster, Li", "re-derived"),
         (lambda: bound(FTRL(Regularizer("1/p")), 5, 1000), "Abernethy", "repaired"),
         (lambda: bound(FTPL(Gumbel(-10), estimator="exact"), theorem="alt.thm-2.3"), "Abernethy", "repaired"),
+        (lambda: bound(FTRL(Tsallis()), 5, 100), "Auer, Cesa-Bianchi", "printed"),
         (lambda: bound(Exp3()), "Abernethy", "printed"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -18,8 +18,6 @@ from theory.references import (
 from theory.regularizers.separable import Shannon
 from theory.symbols import eta as ETA
 
-_EXP3 = "; Exp3 and its bound are due to {}"
-
 
 class Exp3(Algorithm):
     """Exponential weights on importance-weighted losses: p ∝ exp(−eta·estimated losses).
@@ -41,14 +39,14 @@ def _as_ftrl(
     return Exp3(1 / filled.arguments["scale"] if algorithm.eta is None else algorithm.eta), bound
 
 
-@Exp3.theorem("alt.thm-3.1", "pseudo", credit("printed", "{}, Theorem 3.1 as alpha tends to 1" + _EXP3, ALT, AUER))
+@Exp3.theorem("alt.thm-3.1", "pseudo", ftrl.SHANNON)
 def fixed_rate(algorithm: Exp3, proof: Derivation) -> tuple[Exp3, Expr]:
     """log N/η + ηNT/2."""
     proof.require_constant(eta=algorithm.eta)
     return _as_ftrl(ftrl.tsallis_theorem, algorithm, proof)
 
 
-@Exp3.theorem("alt.thm-2.3", "pseudo", credit("printed", "{}, Lemma 2.1 and Theorem 2.3" + _EXP3, ALT, AUER))
+@Exp3.theorem("alt.thm-2.3", "pseudo", credit("printed", "{}, Lemma 2.1 and Theorem 2.3; Exp3 is due to {}", ALT, AUER))
 def from_consistency(algorithm: Exp3, proof: Derivation) -> tuple[Exp3, Expr]:
     """The same bound, straight from Shannon's entropy."""
     proof.require_constant(eta=algorithm.eta)

@@ -55,7 +55,7 @@ class Exp3IX(Algorithm):
 
 
 def _pathwise(proof: Derivation) -> None:
-    words = "On every path, by (12.3) and Lemma 12.3, the regret to arm i is"
+    words = f"On every path, by (12.3) and Lemma 12.3 of {LS.authors}, the regret to arm i is"
     proof.conclude(words, log(N) / eta + (L_hat_i - L_i) + kappa * L_hat_sum)
 
 
@@ -149,7 +149,8 @@ def integrated_tail(algorithm: Exp3IX, proof: Derivation) -> tuple[Exp3IX, Expr]
 
 def _anytime_tail(proof: Derivation, rate: Expr) -> Expr:
     last, total = power_schedule(proof, "eta", rate)
-    proof.step("By Lemma 12.1 at level delta/(2N), no arm is overestimated by more than", log(2 * N / delta) / last)
+    words = f"By Lemma 12.1 of {LS.authors} at level delta/(2N), no arm is overestimated by more than"
+    proof.step(words, log(2 * N / delta) / last)
     proof.step("At level delta/2, the estimates weighted by the rates sum to at most", N * total + log(2 / delta))
     return proof.conclude("With the last rate's penalty", log(2 * N**2 / delta) / last + N * total + log(2 / delta))
 

@@ -8,6 +8,7 @@ from sympy import E, Expr, S, log, oo, sqrt
 
 from theory.algorithms.base import Algorithm, OpenShape, rate
 from theory.algorithms.gbpa import divergence_per_round, s, three_penalties
+from theory.balls import approximate
 from theory.conditions import at_most, equal
 from theory.derivation import CONSTANT_DIGITS, Derivation, OtherKindError
 from theory.laws.constants import expected_gain, generalized_hazard_sup, hazard, hazard_sup
@@ -175,15 +176,17 @@ def _exponents_to_try(algorithm: FTPL, proof: Derivation, gain: Expr, moment: in
     if law.free_symbols or any(size.free_symbols for size in sizes):
         slow = 1 / (1 + log(N * T))
         return [S.One] if law.generalized_hazard_at_most(slow) is None else [slow]
-    rounds, W, *scale = (float(Value.exact(size)) for size in sizes)
+    rounds, W, *scale = (approximate(log(size)) for size in sizes)
     pulled = [(ray, ray.pull(-survival.diff(x), x), ray.pull(survival, x)) for ray, survival in law.rays]
     logs = [row for ray, *functions in pulled for row in sampled_logs(ray, *functions)]
 
     def cost(a: float) -> float:
-        b, log_C = 1 / (1 + a), max(density - (1 - a) * survival for density, survival in logs)
-        weight = rounds * math.exp(min(b * (log_C + math.log(moment / 2)), 500))
-        at = scale[0] if scale else (b * weight / W) ** (1 / (1 + b))
-        return float(at * W + weight * at**-b)
+        """The logarithm of the bound. All of its sizes are logarithms, since they may be beyond floats."""
+        b, C = 1 / (1 + a), max((density - (1 - a) * survival for density, survival in logs), default=0)
+        weight = rounds + b * (C + math.log(moment / 2))
+        at = scale[0] if scale else (math.log(b) + weight - W) / (1 + b)
+        small, large = sorted((at + W, weight - b * at))
+        return large + math.log1p(math.exp(small - large))
 
     best = short_rational(math.ceil(minimize(cost, 0, 1) * 1000 - 0.01) / 1000)
     return list(dict.fromkeys((best, S.One)))

@@ -15,6 +15,7 @@ from theory.parameters import Parameter, invalid
 from theory.references import (
     ALT,
     AUDIBERT_BUBECK,
+    AUER,
     FOSTER,
     ZIMMERT_SELDIN,
     credit,
@@ -36,6 +37,7 @@ epsilon = sympy.Dummy("epsilon", positive=True)
 D, psi, H = letter("D"), sympy.Function("psi"), letter("H_ii")
 
 _FRAMEWORK = "{}, Lemma 2.1 and Theorem 2.3"
+SHANNON = credit("printed", "{}, Theorem 3.1 as alpha tends to 1; Exp3 and its bound are due to {}", ALT, AUER)
 _INF = "; the algorithm and the order of its bound are due to {}"
 
 
@@ -107,6 +109,8 @@ def _tsallis_penalties(proof: Derivation, regularizer: Tsallis | Shannon) -> Exp
 def tsallis_theorem(algorithm: FTRL, proof: Derivation) -> tuple[FTRL, Expr]:
     """s·(N^(1−α) − 1)/(1 − α) + N^α·T/(2sα), and its limit α → 1."""
     entropy = _require_kind(algorithm, Tsallis, Shannon)
+    if isinstance(entropy, Shannon):
+        proof.credit = SHANNON
     filled, bound = _finish(algorithm, proof, _tsallis_penalties(proof, entropy))
     if algorithm.scale is None and isinstance(entropy, Tsallis):
         alpha = entropy.alpha
@@ -147,7 +151,8 @@ def first_order(algorithm: FTRL, proof: Derivation) -> tuple[FTRL, Expr]:
     _, C = _consistency(proof, algorithm.regularizer, S(2))
     spread, shift = _barrier_span(proof, algorithm.regularizer)
     proof.step(
-        "With exponent 2, Theorem 2.3 bounds a round's divergence by the learner's expected loss times",
+        f"With exponent 2, Theorem 2.3 of {ALT.authors} bounds a round's divergence by the learner's expected loss "
+        "times",
         C / (2 * s),
     )
     if algorithm.scale is not None:

@@ -5,12 +5,13 @@ from dataclasses import replace
 import sympy
 from sympy import Expr
 
-from theory.conditions import at_most, below, equal, worth_stating
+from theory.conditions import at_most, below, equal, is_evident, worth_stating
 from theory.deadline import timed
 from theory.derivation import Derivation, Game, NotApplicableError
 from theory.letters import letter
 from theory.parameters import Parameter, exact, invalid, is_positive, positive
 from theory.printing import to_text
+from theory.references import ALT
 from theory.special import power, substitute
 from theory.switches import Abs, Max, Min
 from theory.symbols import N, T, t
@@ -27,7 +28,7 @@ def three_penalties(proof: Derivation, span: Expr, divergence: Expr, extra: Expr
 
     `extra` is the cost of a cap or of moving the comparator. No line is true without it.
     """
-    words = "Lemma 2.1: overestimation, underestimation and divergence penalties"
+    words = f"Lemma 2.1 of {ALT.authors}: overestimation, underestimation and divergence penalties"
     proof.conclude(words if extra == 0 else f"{words}, and the cost above", OVER + UNDER + DIVERGENCE + extra)
     proof.step("Overestimation and underestimation grow with the scale s", at_most(OVER + UNDER, s * span))
     proof.step("The divergence penalty over all rounds", at_most(DIVERGENCE, T * divergence))
@@ -39,7 +40,9 @@ def divergence_per_round(proof: Derivation, gamma: Expr, C: Expr) -> Expr:
     proof.step("The potential is differentially consistent, with exponent", equal(letter("gamma"), gamma))
     proof.step("and, at scale s, with constant", C / s)
     divergence = C * N ** (2 - gamma) / (2 * s)
-    proof.step("By Theorem 2.3 and Hölder's inequality, one round's divergence is at most", divergence)
+    proof.step(
+        f"By Theorem 2.3 of {ALT.authors} and Hölder's inequality, one round's divergence is at most", divergence
+    )
     return divergence
 
 
@@ -47,9 +50,13 @@ def _degree(expr: Expr) -> Expr | None:
     """The k with expr = c·t^k in every round, where the form of the formula proves that."""
     if expr == t or not expr.has(t):
         return sympy.S.One if expr == t else sympy.S.Zero
-    if expr.is_Pow and not expr.exp.has(t):
-        inner = _degree(expr.base)
-        return None if inner is None else inner * expr.exp
+    if expr.is_Pow or isinstance(expr, sympy.exp):
+        base, exponent = expr.args if expr.is_Pow else (sympy.E, expr.args[0])
+        if exponent.has(t):  # b^(c·log t)
+            degree = exponent / sympy.log(t) * sympy.log(base)
+            return None if degree.has(t) else degree
+        inner = _degree(base)
+        return None if inner is None else inner * exponent
     parts = [_degree(part) for part in expr.args]
     if None in parts:
         return None
@@ -66,6 +73,8 @@ def power_schedule(proof: Derivation, name: str, falling: Expr) -> tuple[Expr, E
     for condition in worth_stating([below(0, -exponent), below(-exponent, 1)], ()):
         proof.require(condition, "the power at which the rate falls")
     coefficient = substitute(falling, {t: sympy.S.One})
+    if not is_evident(below(0, coefficient)):
+        proof.require(below(0, coefficient), "the first rate")
     total = coefficient * power(T, 1 + exponent) / (1 + exponent)
     proof.step("The rate falls, so its sum is at most its integral", at_most(sympy.Sum(falling, (t, 1, T)), total))
     return substitute(falling, {t: T}), total
@@ -117,7 +126,7 @@ def gbpa_bound(
     given = None if scale is None else constant("scale", scale)
     value = proof.value(proof.tune(three_penalties(proof, span, divergence), s, given)[1])
     for condition in worth_stating(
-        demands, sympy.Tuple(*demands).free_symbols - set(proof.enclosures) - proof.game.free_symbols
+        demands, sympy.Tuple(*demands).free_symbols - set(proof.enclosures) - proof.game.names
     ):
         proof.require(condition)
     return replace(value, conditions=proof.open_conditions()) if value.lower is None else value

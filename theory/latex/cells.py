@@ -22,8 +22,8 @@ from theory.value import Value
 LONGEST_UNBROKEN = 6
 """In characters, of a word or a number that is wider than its cell."""
 
-_LETTER = r"(?<![\w'-])\d*(?:alpha|beta|gamma|delta|epsilon|eta|[B-HJ-Zipsw])\b"
-_ATOM = rf"(?:{_LETTER}|\blog\b|\bdiag\b|(?<![\w.])\d+(?![\w.])|(?<=- )a\b)"
+_LETTER = r"(?<![\w'.-])\d*(?:alpha|beta|gamma|delta|epsilon|eta|[B-HJ-Zipsw])(?:_\d)?\b"
+_ATOM = rf"(?:{_LETTER}|\blog\b|\bdiag\b|(?<![\w.])\d+(?![\w.])|(?<=- )a(?:_\d)?\b)"
 _TERM = rf"(?:{_ATOM})?\({_ATOM}(?: [-+] {_ATOM})?\)|log {_ATOM}|{_ATOM}"
 _FORMULA_IN_WORDS = re.compile(rf"((?:{_TERM})(?: ?[-+/<] ?(?:{_TERM}))*)")
 
@@ -109,13 +109,18 @@ class Style:
             if new in ("N", "T") and old not in ("N", "T") and new not in self.names:
                 raise invalid("symbols", symbols, f"from our names to yours, as in {{{new!r}: {old!r}}}")
 
+    def distinct_names(self, *formulas: Any) -> dict[str, str]:
+        """What the author calls each symbol of some formulas. Two symbols must not get one name."""
+        names = {symbol.name for symbol in sympy.Tuple(*formulas).atoms(sympy.Symbol)}
+        shown = {name: self.names.get(name, name).lstrip("\\") for name in names}
+        if len(set(shown.values())) < len(shown):
+            raise invalid("symbols", self.names, f"names that keep {', '.join(sorted(shown))} apart")
+        return shown
+
     def math(self, expr: Any) -> Math:
         """A formula in the author's symbols."""
         formula = sympy.S(expr)
-        found = {symbol: symbol.name for symbol in formula.atoms(sympy.Symbol)}
-        shown = {name: self.names.get(name, name).lstrip("\\") for name in found.values()}
-        if len(set(shown.values())) < len(shown):
-            raise invalid("symbols", self.names, f"names that keep {', '.join(sorted(shown))} apart")
+        shown = self.distinct_names(formula)
         text = re.sub(r"[^\W\d]\w*", lambda word: shown.get(word[0], word[0]), to_text(formula))
         return Math(text, lambda width: to_latex(formula, self.names, width))
 

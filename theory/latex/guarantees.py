@@ -30,8 +30,9 @@ def _sizes(given: Parameter | Iterable[Parameter], symbol: Expr, least: int) -> 
     return list(dict.fromkeys(count(value, symbol.name, least, may_use=(symbol,)) for value in values))
 
 
-def _name(algorithm: Algorithm, style: Style) -> Cell:
-    parts = listed(filter(None, [algorithm_name(algorithm, style), settings(parameters_of(algorithm), style)]))
+def _name(algorithm: Algorithm, game: Game, style: Style) -> Cell:
+    given = settings(parameters_of(algorithm, game.free_symbols), style)
+    parts = listed(filter(None, [algorithm_name(algorithm, style), given]))
     return Cell(tuple(parts), plain=repr(algorithm))
 
 
@@ -73,7 +74,7 @@ def guarantee_table(
         if not isinstance(algorithm, Algorithm):
             raise invalid("each of algorithms", given, "a built-in algorithm, such as Exp3()")
         for row_of_games in games:
-            name, cells = own_label or _name(algorithm, style), []
+            name, cells = own_label or _name(algorithm, row_of_games[0], style), []
             for game in row_of_games:
                 try:
                     found = bound(algorithm, game.N, game.T, game.delta, sense, oblivious=oblivious)

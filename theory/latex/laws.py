@@ -21,8 +21,10 @@ from theory.latex.names import labelled, law_name, listed
 from theory.latex.tabular import Output, Rendered
 from theory.laws import constants
 from theory.laws.distribution import Distribution, as_law
+from theory.letters import free_name
 from theory.parameters import MOST_DIGITS, Parameter, exact
 from theory.printing import Names, to_latex
+from theory.references import CHEN, NEU_BARTOK
 from theory.symbols import N, T
 from theory.value import Value
 
@@ -31,8 +33,8 @@ SPARE_DIGITS = 3
 
 _ESTIMATORS = {
     "exact": "with exact probabilities (Theorem 4.2)",
-    "resampling": "with geometric resampling (Corollary 4.4)",
-    "conditional": "with conditional resampling (derived in regretcheck)",
+    "resampling": f"with geometric resampling (Corollary 4.4; the estimator is that of {NEU_BARTOK.authors})",
+    "conditional": f"with conditional resampling (the estimator is that of {CHEN})",
 }
 
 
@@ -69,7 +71,8 @@ class LawRow:
         """A formula's cell, with a letter for each value of Lambert's function, which a note defines."""
         notes = []
         for call in sorted(formula.atoms(sympy.LambertW), key=sympy.default_sort_key):
-            letter = self.letters.setdefault(call, sympy.Dummy(f"w_{len(self.letters) + 1}", real=True))
+            name = free_name(f"w_{len(self.letters) + 1}", formula.free_symbols)
+            letter = self.letters.setdefault(call, sympy.Dummy(name, real=True))
             parts = (self.style.math(equal(letter, call)), ", with Lambert's function ", Math.fixed("W"), ".")
             notes.append(Cell(parts, is_definition=True))
         cell = cell_of(formula.xreplace(self.letters))

@@ -14,7 +14,7 @@ from theory.guarantee import Guarantee
 from theory.latex.cells import Cell, Style
 from theory.parameters import exact, invalid
 from theory.printing import Names
-from theory.value import Value
+from theory.value import Value, conditions_latex
 
 
 @functools.cache
@@ -46,6 +46,7 @@ def _body(name: str, item: object, style: Style) -> str:
         value = item if isinstance(item, Value) else Value.exact(exact(item, f"the macro {name}"))
         cell = style.value(value)
         formula = value.latex(style.digits) if cell.is_undecided else cell.latex().strip("$")
+        formula += "" if cell.is_undecided else conditions_latex(value.conditions, style.names)
     return formula if re.fullmatch(r"[\d.]+", formula) else rf"\ensuremath{{{formula}}}"
 
 
@@ -54,8 +55,8 @@ def macros(values: Mapping[str, object], digits: int = 4, symbols: Names | None 
     r"""A \newcommand line for each name. The commands work in text and in formulas.
 
     A Guarantee gives its bound, rounded up, and a Value rounds in its own direction; an undecided one says
-    so. An int is written in full, any other number to the nearest, a sympy expression as a formula and a str
-    as text.
+    so, and a formula keeps its conditions. An int is written in full, any other number to the nearest, a sympy
+    expression as a formula and a str as text.
     """
     if not isinstance(values, Mapping):
         raise invalid("values", values, 'a mapping from names to values, such as {"ExpBound": guarantee}')

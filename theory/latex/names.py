@@ -16,7 +16,7 @@ from theory.laws.transforms import Conditioned, Mirrored
 from theory.laws.typed import Law
 from theory.letters import OF_PARAMETERS, letter, renaming
 from theory.parameters import invalid
-from theory.regularizers.separable import Regularizer
+from theory.regularizers.separable import Regularizer, WeightedSum
 from theory.symbols import p, x
 
 _SPELLINGS = {
@@ -64,7 +64,7 @@ def law_name(law: Frozen, style: Style) -> list[Part]:
     if isinstance(law, Law):
         survival = style.math(equal(sympy.Function("S")(x), law.survival))
         return [survival, " on ", _in_parentheses([style.math(end) for end in law.support])]
-    if type(law) is Regularizer:
+    if type(law) in (Regularizer, WeightedSum) and isinstance(law, Regularizer):
         return [style.math(equal(sympy.Function("psi")(p), law.formula))]
     given = [style.parameter(value) for value in law.arguments.values() if isinstance(value, Expr)]
     return [_family(law), _in_parentheses(given)] if given else [_family(law)]
@@ -85,11 +85,11 @@ def algorithm_name(algorithm: Any, style: Style) -> list[Part]:
     return [_family(algorithm), " with " * bool(details), *listed(details, " and ")]
 
 
-def parameters_of(algorithm: Any) -> dict[Expr, Expr]:
+def parameters_of(algorithm: Any, taken: Iterable[Expr] = ()) -> dict[Expr, Expr]:
     """The rates, scale and cap that an algorithm has been given, by their letters."""
     arguments = algorithm.arguments if isinstance(algorithm, Algorithm) else {}
     given = {letter(OF_PARAMETERS.get(name, name)): v for name, v in arguments.items() if isinstance(v, Expr)}
-    new = renaming(given, own_symbols(algorithm.free_symbols), arguments) if given else {}
+    new = renaming(given, own_symbols([*algorithm.free_symbols, *taken]), arguments) if given else {}
     return {new.get(name, name): value for name, value in given.items()}
 
 

@@ -54,7 +54,7 @@ def _assumptions(guarantee: Guarantee, style: Style) -> list[list[Part]]:
 
 
 def _setting(guarantee: Guarantee, style: Style, line: float) -> Cell:
-    parameters = parameters_of(guarantee.algorithm)
+    parameters = parameters_of(guarantee.algorithm, guarantee.game.free_symbols)
     sizes = settings(guarantee.game.values, style)
     of_game: list[Part] = [", with ", *sizes] if sizes else []
     of_round: list[Part] = [" in round ", style.math(t)] if any(v.has(t) for v in parameters.values()) else []
@@ -77,12 +77,11 @@ def _setting(guarantee: Guarantee, style: Style, line: float) -> Cell:
 
 
 def _display(guarantee: Guarantee, style: Style, line: float) -> str:
-    style.math(at_most(REGRET, guarantee.expr))  # it refuses names that collide
-    whole_line = guarantee.latex(style.digits, style.names)
+    whole_line = guarantee.inequality_latex(style.digits, style.names)
     # A display sets its fractions at full size, and cannot break.
     if width_of(whole_line, in_math=True) <= SCRIPT_SIZE * line:
         return rf"\[ {whole_line}. \]"
-    broken = guarantee.latex(style.digits, style.names, line - 2)
+    broken = guarantee.inequality_latex(style.digits, style.names, line - 2)
     return "\n".join([r"\begin{center}", f"${broken}$.", r"\end{center}"])
 
 
@@ -122,6 +121,12 @@ def theorem(
         raise invalid("guarantee", guarantee, "a Guarantee, such as bound(Exp3())")
     check_label(label)
     style, line = Style(digits, symbols), whole(width, "width", 200, 2000) / POINTS_PER_EM * 0.95
+    shown = (*guarantee.condition_lines, *(guarantee.step_lines if derivation else ()))
+    formulas = [
+        *parameters_of(guarantee.algorithm, guarantee.game.free_symbols),
+        *(s.formula for s in shown if s.formula is not None),
+    ]
+    style.distinct_names(guarantee.regret_symbol, guarantee.expr, *guarantee.game.values, *formulas)
     kind = "conjecture" if guarantee.status == "conjecture" else "theorem"
     heading = "" if title is None else f"[{{{Cell.of(title).latex()}}}]"
     lines = [
