@@ -14,7 +14,7 @@ from numba.core.compiler_lock import global_compiler_lock
 
 from sims.engine.compiler import require_compiler
 from sims.engine.index_checks import checked
-from sims.engine.plain_python import PlainPython, check_repeatable
+from sims.engine.plain_python import PlainPython, check_repeatable, generator_makers
 from sims.engine.reach import Reach
 from sims.engine.snapshot import Snapshot
 from theory.curves import Floats
@@ -22,6 +22,9 @@ from theory.frozen import Frozen
 from theory.parameters import invalid
 
 Function = Callable[..., Any]
+
+SEEDED_TRIALS = 30
+"""An unseeded `start` that only tosses a coin gives the same state so often once in 10^9 times."""
 
 
 class OwnCode(Frozen):
@@ -53,20 +56,28 @@ def plain(function: object, name: str, parameters: str) -> Function:
         inspect.signature(found).bind(*parameters.split(", "))
     except TypeError:
         raise ValueError(f"{name} must take ({parameters}), not {inspect.signature(found)}") from None
-    check_repeatable(Reach(found), name)
+    check_repeatable(Reach(found), name, may_seed=name == "start")
     return found
 
 
 def initial_state(start: Function, N: int, T: int) -> Floats:
     """What `start` returns, which must be an array of floats, and the same each time."""
     require_compiler()
-    python = PlainPython(start, "start")
+    python = PlainPython(start, "start", may_seed=True)
     state = python.run(start, N, T)
     if not isinstance(state, np.ndarray) or state.dtype != np.float64 or state.ndim not in (1, 2):
         raise invalid("the result of start", state, "a numpy array of floats, with one or two dimensions")
     state = state.copy()
-    has_scratch = any(id(maker) in python.reach.values for maker in (np.empty, np.empty_like))
-    if not has_scratch and not np.array_equal(state, python.run(start, N, T), equal_nan=True):
+
+    def repeats() -> bool:
+        return np.array_equal(state, python.run(start, N, T), equal_nan=True)
+
+    if maker := next(iter(generator_makers(python.reach).values()), None):
+        if not all(repeats() for _ in range(SEEDED_TRIALS)):
+            raise ValueError(
+                f"start draws its own random numbers, with {maker}, and they do not repeat: give it a seed"
+            )
+    elif not any(id(scratch) in python.reach.values for scratch in (np.empty, np.empty_like)) and not repeats():
         raise ValueError("start returned two different states, so runs would not repeat; it may draw no random numbers")
     return state
 

@@ -20,6 +20,7 @@ from numba.stencils.stencil import StencilFunc
 from sims.engine.reach import Reach
 
 _GENERATORS = (random.Random, np.random.RandomState, np.random.Generator, np.random.BitGenerator)
+_SEEDABLE = (*_GENERATORS, np.random.SeedSequence)
 _COMPILED_ONCE = (Box, CFunc, DUFunc, GUFunc, JitClassType, StencilFunc)
 _ADVICE = "so runs would not repeat; the engine does the drawing"
 _ONE_AT_A_TIME = threading.RLock()
@@ -35,10 +36,24 @@ def _draws(value: Any) -> bool:
     return is_scipys or module.startswith(("random.", "secrets.", "numpy.random."))
 
 
-def check_repeatable(reach: Reach, name: str) -> None:
-    """Refuse what draws random numbers, and what numba compiled in a way that cannot be renewed or checked."""
-    for value, label in reach.values.values():
-        if _draws(value):
+def generator_makers(reach: Reach) -> dict[int, str]:
+    """What the code uses to make new generators, which repeat if it seeds them, and how it names each."""
+    return {
+        key: label
+        for key, (value, label) in reach.values.items()
+        if value is np.random.default_rng or (isinstance(value, type) and issubclass(value, _SEEDABLE))
+    }
+
+
+def check_repeatable(reach: Reach, name: str, may_seed: bool = False) -> None:
+    """Refuse what draws random numbers, and what numba compiled in a way that cannot be renewed or checked.
+
+    With `may_seed`, new generators and their methods pass, and the caller must see that they were seeded.
+    """
+    makers = generator_makers(reach) if may_seed else {}
+    allowed = {*makers, *(id(method) for key in makers for method in reach.attributes.get(key, {}).values())}
+    for key, (value, label) in reach.values.items():
+        if _draws(value) and key not in allowed:
             raise ValueError(f"{name} draws its own random numbers, with {label}, {_ADVICE}")
         if isinstance(value, _COMPILED_ONCE):
             raise ValueError(
@@ -47,12 +62,9 @@ def check_repeatable(reach: Reach, name: str) -> None:
             )
 
 
-@functools.cache
-def _uncompiled(kind: type) -> type:
-    def call(self: Any, *arguments: Any, **keywords: Any) -> Any:
-        return self.py_func(*arguments, **keywords)
-
-    return type(kind.__name__, (kind,), {"__call__": call})
+def _uncompiled(helper: Any, source: Callable[..., Any]) -> type:
+    """A class for a compiled helper, under which calling it runs its source."""
+    return type(type(helper).__name__, (type(helper),), {"__call__": staticmethod(source)})
 
 
 def _numpys_place() -> tuple[Any, ...]:
@@ -67,19 +79,20 @@ class PlainPython:
     Meanwhile its compiled helpers run their source: their machine code may be old, and checks no index.
     """
 
-    def __init__(self, function: Callable[..., Any], name: str) -> None:
+    def __init__(self, function: Callable[..., Any], name: str, may_seed: bool = False) -> None:
         self.name, self.reach = name, Reach(function)
-        check_repeatable(self.reach, name)
-        helpers = (self.reach.values[key][0] for key in self.reach.sources)
-        self._compiled = list(filter(is_jitted, helpers))
+        check_repeatable(self.reach, name, may_seed)
+        helpers = ((self.reach.values[key][0], source) for key, source in self.reach.sources.items())
+        with _ONE_AT_A_TIME:
+            self._compiled = {helper: _uncompiled(helper, source) for helper, source in helpers if is_jitted(helper)}
 
     def run(self, caller: Callable[..., Any], *arguments: Any) -> Any:
         """Call the function, or something that calls it."""
         with _ONE_AT_A_TIME:
             kinds, place = list(map(type, self._compiled)), _numpys_place()
             try:
-                for helper, kind in zip(self._compiled, kinds, strict=True):
-                    helper.__class__ = _uncompiled(kind)
+                for helper, kind in self._compiled.items():
+                    helper.__class__ = kind
                 result = caller(*arguments)
             finally:
                 for helper, kind in zip(self._compiled, kinds, strict=True):

@@ -19,6 +19,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.extending import is_jitted
 
+from sims.engine.declared_types import source_of_helper
+
 _OURS = tuple(str(Path(__file__).parents[2] / package / "_")[:-1] for package in ("sims", "theory"))
 _INSTALLED = ("<frozen", sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages(), *_OURS)
 _LIBRARIES = {*sys.stdlib_module_names, "numba", "numpy", "scipy", "sims", "theory"}
@@ -100,7 +102,7 @@ class Reach:
         self.values[id(value)] = value, label
         if is_jitted(value) and not value.py_func.__code__.co_filename.startswith(_OURS):
             self._packages.add(_package(value.py_func))
-            self._read(value, value.py_func)
+            self._read(value, source_of_helper(value))
         elif isinstance(value, FunctionType) and self._is_users(value):
             self._read(value, value)
         else:

@@ -229,7 +229,11 @@ DRAWS = [
 @pytest.mark.parametrize("is_compiled", [True, False])
 def test_random_numbers_are_refused(source, is_compiled):
     scope = run("g = lambda: 0\nf = lambda first, second: np.full(3, 1 / 3) + 0 * g()")
-    policies = {name: uniform(compiled=is_compiled, **{name: scope["f"]}) for name in ("start", "distribution")}
+    run("start = lambda N, T: np.full(3, g() + 0.0)", scope)
+    policies = {
+        "start": uniform(scope["start"]),
+        "distribution": uniform(distribution=scope["f"], compiled=is_compiled),
+    }
     run(source, scope)
     for name, policy in policies.items():
         with pytest.raises(ValueError, match=f"{name} draws its own random numbers"):
@@ -241,6 +245,38 @@ def test_random_numbers_that_the_code_does_not_show_are_refused():
         regrets(uniform(distribution=lambda state, t: eval("np.random.dirichlet([1] * 3)") if t > 5 else state + 1 / 3))
     with pytest.raises(ValueError, match="start returned two different states"):
         regrets(uniform(start=lambda N, T: eval("np.random.default_rng().random(3)")))
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        "np.random.default_rng({}).integers(2)",
+        "np.random.RandomState({}).rand()",
+        "np.random.Generator(np.random.PCG64({})).normal()",
+        "random.Random({}).gauss(0, 1)",
+    ],
+)
+def test_start_may_draw_from_a_generator_that_it_seeds(draw):
+    scope = run(f"""
+        import random
+        seeded = lambda N, T: np.array([np.exp({draw.format(7)}), 1, 1])
+        unseeded = lambda N, T: np.array([np.exp({draw.format("")}), 1, 1])
+        share = lambda state, t: state / state.sum()
+    """)
+    state = scope["seeded"](3, 60)
+    assert regrets(uniform(scope["seeded"], scope["share"])) == regrets(uniform(lambda N, T: state, scope["share"]))
+    with pytest.raises(ValueError, match="give it a seed"):
+        regrets(uniform(scope["unseeded"], scope["share"]))
+
+
+@pytest.mark.parametrize("way", [compiled, interpreted])
+def test_a_helpers_signature_converts_as_in_numba(way):
+    scope = run("""
+        whole = njit("int64(float64)")(lambda x: x)
+        inverse = njit("float64(float64)")(lambda x: x**-1)
+        f = lambda t: whole(t / 3) + inverse(x=t)
+    """)
+    assert way(scope["f"])(4) == scope["f"](4) == 1.25
 
 
 def test_a_name_alone_is_not_randomness():
