@@ -1,69 +1,73 @@
 """Read a loss matrix from a file."""
 
 import codecs
+import csv
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from sims.adversaries.matrix import Losses
+from sims.adversaries.matrix import Losses, Range, checked_range
 from sims.loss_files.cells import is_number
 from sims.loss_files.rows import from_rows, split
-from sims.loss_files.table import Columns, Table, checked_range, from_object
-from theory.frozen import argument_text
-from theory.parameters import Parameter
+from sims.loss_files.table import Columns, Table, from_object
+from theory.cli.refusals import refusals_about
+
+ARRAYS, WORKBOOKS = (".npy", ".npz", ".parquet"), (".xlsx", ".xlsm")
 
 
-def _only(parts: Any, kind: str) -> Any:
+def _contents(file: Any, suffix: str, encoding: str) -> Iterator[Any]:
+    """What the format's library reads: lines of text, or else one dict of arrays or sheets. No rule of ours is here."""
+    try:
+        if suffix in ARRAYS:
+            read = import_module("pandas").read_parquet if suffix == ".parquet" else np.load
+            yield dict(read(file)) if suffix == ".npz" else {"": read(file)}
+        elif suffix in WORKBOOKS:
+            sheets = import_module("pandas").read_excel(file, None, header=None, dtype=object, na_filter=False)
+            yield {name: sheet.map(str).values for name, sheet in sheets.items()}
+        elif isinstance(file, Path):
+            file.stat()  # or numpy, which decompresses, would take x.csv.gz for a missing x.csv
+            with np.lib.npyio.DataSource().open(str(file.absolute()), "rt", encoding, "") as text:
+                yield from text
+        else:
+            yield from iter((file if file.read(0) == "" else codecs.getreader(encoding)(file)).readline, "")
+    except UnicodeError:
+        raise ValueError("it is in another format or encoding: use UTF-8, or encoding= (--encoding)") from None
+    except ImportError:
+        raise ValueError("that needs more packages: install regretcheck with its tables extra") from None
+    except Exception as error:  # each library has its own errors for a damaged file
+        raise ValueError(getattr(error, "strerror", None) or str(error)) from error
+
+
+def _table(file: Any, name: str, encoding: str, header: bool | None, low: float, high: float) -> Table:
+    contents = _contents(file, suffix := Path(name).suffix.lower(), encoding)
+    if suffix not in ARRAYS + WORKBOOKS:
+        return from_rows(split(contents), header, low, high)
+    parts = {key: part for key, part in next(contents).items() if suffix in ARRAYS or any(map(is_number, part.flat))}
     if len(parts) != 1:
-        raise ValueError(f"it must hold one {kind}, not {list(parts)}: load the right one, and give it to Losses")
-    return next(iter(parts.values()))
-
-
-def _table(file: Any, suffix: str, header: bool | None, encoding: str, low: float, high: float) -> Table:
-    if suffix in (".npy", ".npz"):
-        return from_object(np.load(file) if suffix == ".npy" else _only(np.load(file), "array"), low, high)
-    if suffix in (".parquet", ".xlsx", ".xlsm"):
-        import pandas as pd
-
-        if suffix == ".parquet":
-            return from_object(pd.read_parquet(file, engine="pyarrow"), low, high)
-        sheets = pd.read_excel(file, sheet_name=None, header=None, dtype=object, na_filter=False, engine="openpyxl")
-        sheets = {name: cells for name, cells in sheets.items() if any(map(is_number, map(str, cells.values.flat)))}
-        return from_rows((list(map(str, row)) for row in _only(sheets, "sheet of numbers").values), header, low, high)
-    if isinstance(file, Path):
-        with np.lib.npyio.DataSource().open(str(file.absolute()), "rt", encoding, "") as text:  # it decompresses
-            return from_rows(split(text), header, low, high)
-    return from_rows(split(file if file.read(0) == "" else codecs.getreader(encoding)(file)), header, low, high)
+        raise ValueError(f"it must hold one table, not {list(parts)}: load the right one, and give it to Losses")
+    (part,) = parts.values()
+    return from_object(part, low, high) if suffix in ARRAYS else from_rows(map(list, part), header, low, high)
 
 
 def read_losses(
     path: Any,
     rewards: bool = False,
-    range: Sequence[Parameter] | None = None,
+    range: Range = None,
     columns: Columns = None,
     header: bool | None = None,
     encoding: str = "utf-8-sig",
 ) -> Losses:
-    """The losses in delimited text (also .gz, .bz2, .xz), .npy, .npz, .xlsx, .parquet, an open file or "-" for stdin.
-    The options are those of `Losses`, and `header` says whether a first row of numbers names the columns."""
+    """The `Losses` in a path, an open file or "-" (stdin). `header` says whether a first row of numbers is names."""
     if hasattr(path, "iloc") or not (isinstance(path, str | os.PathLike) or hasattr(path, "read")):
         return Losses(path, rewards, range, columns)
     name = str(getattr(path, "name", "<stream>")) if hasattr(path, "read") else os.fspath(path)
     file = sys.stdin.buffer if path == "-" else path if hasattr(path, "read") else Path(os.path.expanduser(name))
-    try:
-        table = _table(file, Path(name).suffix.lower(), header, encoding, *checked_range(range))
-        losses = Losses(table, rewards, range, columns)
-    except UnicodeError:
-        raise ValueError(f"{name} is in another format or encoding: use UTF-8, or encoding= (--encoding)") from None
-    except ImportError:
-        raise ValueError(f"reading {name} needs more packages: install regretcheck with its tables extra") from None
-    except Exception as error:  # each format's library has its own errors for a damaged file
-        raise ValueError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from error
-    given = {"rewards": rewards or None, "range": range, "columns": columns, "header": header, "encoding": encoding}
-    shown = {k: tuple(v) if isinstance(v, list) else v for k, v in given.items() if v not in (None, "utf-8-sig")}
-    call = f"read_losses({name!r}{''.join(f', {k}={argument_text(v)}' for k, v in shown.items())})"
-    return losses.from_source(call if isinstance(file, Path) else None, f"{name}: {losses.description}")
+    with refusals_about(f"cannot read {name}", csv.Error):
+        losses = Losses(_table(file, name, encoding, header, *checked_range(range)), rewards, range, columns)
+    options = {"rewards": rewards or None, "range": range, "columns": columns, "header": header, "encoding": encoding}
+    return losses.read_from(name, options if isinstance(file, Path) else None)

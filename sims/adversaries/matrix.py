@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import math
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -11,12 +12,15 @@ from numpy.typing import ArrayLike
 from sims.adversaries.base import MOST_ARMS, Adversary
 from sims.engine.compiler import kernel
 from sims.engine.players import AdversaryKernels, Opponent, opponent_rests
-from sims.loss_files.layout import to_losses
-from sims.loss_files.table import Table, checked_range, from_object
+from sims.loss_files.layout import find_arms
+from sims.loss_files.table import Table, from_object
+from theory.balls import approximate
 from theory.curves import Floats
-from theory.parameters import Parameter, flag
+from theory.frozen import argument_text
+from theory.parameters import Parameter, exact, flag, invalid
 
 MOST_PRINTED_CELLS = 2000
+Range = Sequence[Parameter] | None
 
 
 @kernel
@@ -43,6 +47,27 @@ def settle(t: int, me: Opponent) -> int:
     return 0
 
 
+def checked_range(given: Range) -> tuple[float, float]:
+    ends = [exact(end, "range", ()) for end in given] if isinstance(given, list | tuple) else []
+    if given is not None and not (len(ends) == 2 and all(end.is_number for end in ends) and ends[0] < ends[1]):
+        raise invalid("range", given, "two numbers in rising order")
+    return (approximate(ends[0]), approximate(ends[1])) if ends else (0, 1)
+
+
+def _rescaled(values: Floats, low: float, high: float, rewards: bool) -> Floats:
+    """Values from `low` to `high` as losses in [0, 1], in place."""
+    size, span = max(abs(low), abs(high)), high - low
+    # In floats 1000.1 − 1000 is not 0.1, by more than a verdict allows for. Decimals of 14 digits are restored.
+    places = 13 - math.floor(math.log10(size))
+    is_short = (
+        size > 2 * span and 0 < places < 23 and all(np.all(np.round(x, places) == x) for x in (values, low, high))
+    )
+    np.abs(np.subtract(values, high if rewards else low, out=values), out=values)
+    if is_short:
+        values, span = np.round(values, places, out=values), np.round(span, places)
+    return np.divide(values, span, out=values)
+
+
 class Losses(Adversary):
     """A fixed matrix, rounds × arms: an array, a list of rows or a DataFrame. A game may use its first rounds only.
 
@@ -58,12 +83,17 @@ class Losses(Adversary):
         self,
         matrix: ArrayLike | Table,
         rewards: bool = False,
-        range: Sequence[Parameter] | None = None,
+        range: Range = None,
         columns: Sequence[str | int] | None = None,
     ) -> None:
         low, high = checked_range(range)
         table = matrix if isinstance(matrix, Table) else from_object(matrix, low, high)
-        values, description = to_losses(table, columns, low, high, flag(rewards, "rewards"))
+        listed = np.array(columns, object).tolist()  # a range or a pandas Index is a list too
+        if not isinstance(listed, list | None):
+            raise invalid("columns", columns, "a list of distinct names, or of numbers from 1")
+        values, description = find_arms(table, listed, low, high, flag(rewards, "rewards"))
+        if rewards or (low, high) != (0, 1):
+            values = _rescaled(values, low, high, rewards)
         if values.shape[1] > MOST_ARMS:
             raise ValueError(f"matrix must have at most {MOST_ARMS:,} arms, not {description}")
         self._keep(np.ascontiguousarray(values), None, description)
@@ -74,9 +104,12 @@ class Losses(Adversary):
         self.__dict__.update(_call=call, description=description)
         return self
 
-    def from_source(self, call: str | None, description: str) -> "Losses":
-        """The same losses, printing as the call that read them."""
-        return _restore(self.matrix, call, description)
+    def read_from(self, name: str, options: dict[str, Any] | None) -> "Losses":
+        """The same losses, printing as the call that read them. A stream has no such call, and no `options`."""
+        given = {key: np.array(value, object).tolist() for key, value in (options or {}).items()}
+        shown = {k: tuple(v) if isinstance(v, list) else v for k, v in given.items() if v not in (None, "utf-8-sig")}
+        call = f"read_losses({name!r}{''.join(f', {k}={argument_text(v)}' for k, v in shown.items())})"
+        return _restore(self.matrix, call if options else None, f"{name}: {self.description}")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (self.matrix, self._call, self.description)

@@ -13,7 +13,7 @@ LOG = "a log of the played arm alone will not do, as regret needs every arm's lo
 ONE_RUN = "give one run, sorted from first to last. In a long table, name the losses with columns= (--columns)"
 CLOCKS, KEYS = ("round", "date", "time", "index"), ("arm", "text")
 DOUBTS = dict.fromkeys(COUNTERS, "count the rounds") | {"setting": "describe the run", "summary": "sum up the others"}
-DOUBTS |= dict.fromkeys(("arm", "outcome"), f"tell of the played arm ({LOG})")
+DOUBTS |= dict.fromkeys(("arm", "outcome", "propensity"), f"tell of the played arm ({LOG})")
 
 
 def _classify(table: Table, column: int, low: float, high: float) -> tuple[str | None, bool]:
@@ -21,6 +21,7 @@ def _classify(table: Table, column: int, low: float, high: float) -> tuple[str |
     name, values, cells = table.names[column], table.values[:, column], table.texts.get(column, [])[:300]
     role = "index" if column == 0 and not name and any(table.names) else role_of(name)
     role = "arm" if name == "a" and "r" in table.names and "b" not in table.names else role  # a log's t, a, r
+    role = None if role == "arm" and "control" in map(str.lower, table.names) else role  # beside a treatment
     if cells and np.isnan(values).all():
         if 2 * sum(map(is_label, cells)) > sum(not MISSING.fullmatch(cell) for cell in cells) or role == "arm":
             return "date" if all(map(DATE.fullmatch, filter(None, cells))) else role or "text", False
@@ -29,21 +30,22 @@ def _classify(table: Table, column: int, low: float, high: float) -> tuple[str |
         return None, True
     steps, whole, outside = np.diff(values), all(np.floor(values) == values), values.min() < low or values.max() > high
     if role in COUNTERS:
-        rises = all(steps > 0) and (whole or (role != "index" and (outside or len(values) > 3)))
+        rises = all(steps > 0) and (whole or (role != "index" and (outside or (column == 0 and len(values) > 3))))
         return role, not (rises or (whole and outside))
     if role is None and whole and len(values) > 2 and (all(steps == 1) or all(steps == -1)):
         return "index", not outside
-    return None if role == "arm" and not whole else role, True
+    is_noisy = not whole and any(steps > 0) and any(steps < 0) and len(set(values)) > len(values) / 2
+    return None if (role == "arm" and not whole) or (role == "setting" and is_noisy) else role, True
 
 
-def _pivot(table: Table, clock: int, arm: int, loss: int, losses: Floats) -> Table:
+def _pivot(table: Table, clock: int, arm: int, loss: int, low: float, high: float) -> Table:
     """The wide form of a table with a row for each round and arm. Both are sorted, as pandas sorts them."""
     keys = [np.array(table.texts.get(column) or table.values[:, column]) for column in (clock, arm)]
     (rounds, row), (arms, column) = (np.unique(key, return_inverse=True) for key in keys)
     if rounds.dtype.kind == "U" and not all(re.match(r"\d{4}\W\d\d(\W\d\d|$)", name) for name in rounds):
         raise ValueError(f"{table.column(clock)} must hold numbers, or dates like 2024-01-31, to order the rounds")
     places, names = row * len(arms) + column, [str(name).removesuffix(".0") for name in arms]
-    found = np.append(np.sort(places), len(rounds) * len(arms))
+    found, losses = np.append(np.sort(places), len(rounds) * len(arms)), table.take([loss], low, high)
     if len(wrong := np.flatnonzero(found != np.arange(len(found)))):
         at, which = divmod(min(wrong[0], found[wrong[0]]), len(arms))
         fault = f"{'no' if found[wrong[0]] > wrong[0] else 'more than one'} loss for arm {names[which]}"
@@ -82,25 +84,27 @@ def _doubts(table: Table, roles: Sequence[str | None], arms: list[int]) -> Itera
         odd += [c for c in arms if not small[c] and (not any(values[:, c] % 1) or sum(np.diff(values[:9, c]) > 0) == 8)]
     if 0 < len(odd) < len(arms) and not np.isnan(values[:, odd]).any():
         yield f"row {table.lines[0]}, {table.column(odd[0])} is {table.cell(0, odd[0])}, unlike the other columns"
-    if len(arms) == 2 < len(values) and roles[0] in ("date", "time") and table.cell(0, 0) == table.cell(1, 0):
+    texts = (table.texts[c] for c, role in enumerate(roles) if role == "text")
+    has_key = len(arms) == 2 or any(s[0][:1].isalpha() and s[0] in s[2:] and s[0] != s[1] for s in texts)
+    if has_key and len(values) > 2 and roles[0] in ("date", "time") and table.cell(0, 0) == table.cell(1, 0):
         yield f"{table.column(0)} repeats, so this may be a long table: then name its columns round, arm and loss"
-    labels = [roles[c] for c in (0, len(roles) - 1) if is_label(table.cell(0, c))]
+    labels = [roles[c] for c in (0, len(roles) - 1) if is_label(table.cell(0, c)) and roles[c] != "date"]
     if len(arms) > len(values) and labels and (labels[0] not in CLOCKS[:3] or is_number(table.names[arms[0]])):
         yield "its rows have names and are fewer than its columns, so they may be the arms: then transpose it"
 
 
 @np.errstate(invalid="ignore")  # infinite cells are looked at before they are refused
-def to_losses(table: Table, columns: Columns, low: float, high: float, rewards: bool) -> tuple[Floats, str]:
-    """The arms' losses in [0, 1], with a row for each round, and a description of what was read and left out."""
+def find_arms(table: Table, columns: Columns, low: float, high: float, rewards: bool) -> tuple[Floats, str]:
+    """The arms' values, with a row for each round, and a description of what was read and left out."""
     roles, may_be_losses = zip(*(_classify(table, c, low, high) for c in range(len(table.names))), strict=True)
     arms = [column for column, may_be in enumerate(may_be_losses) if may_be]
     clocks, keys = ([c for kind in kinds for c, role in enumerate(roles) if role == kind] for kinds in (CLOCKS, KEYS))
     plain, outcomes = ([c for c in arms if roles[c] == role] for role in (None, "outcome"))
-    given = columns if isinstance(columns, list | tuple) else ()  # a single one names the losses of a long table
-    losses = table.find(columns) if len(given) == 1 else (outcomes or plain) if len(plain) < 2 else []
-    if keys and clocks and len(losses) == 1 and (len(given) < 2 or table.names[losses[0]] not in given):
-        wide = _pivot(table, clocks[0], keys[0], losses[0], table.take(losses, low, high)[:, 0])
-        return to_losses(wide, None if len(given) == 1 else columns, low, high, rewards)
+    is_one = len(columns or ()) == 1  # a single column names the losses of a long table
+    losses = table.find(columns) if is_one else (outcomes or plain) if len(plain) < 2 else []
+    if keys and clocks and len(losses) == 1 and (is_one or table.names[losses[0]] not in (columns or ())):
+        wide = _pivot(table, clocks[0], keys[0], losses[0], low, high)
+        return find_arms(wide, None if is_one else columns, low, high, rewards)
     arms = arms if columns is None else table.find(columns)
     _check_rows(table, roles, [c for c in clocks if c not in arms])
     if len(arms) < 2 or ("arm" in roles and outcomes and len(plain) < 2):
@@ -112,8 +116,6 @@ def to_losses(table: Table, columns: Columns, low: float, high: float, rewards: 
         raise ValueError("its names say that it holds rewards: give rewards=True (--rewards), or rename them")
     text = f" ({', '.join(names[:12])}{', ...' if names[12:] else ''})" if all(names) else ""
     text += f", as {'rewards' if rewards else 'losses'} in [{low:g}, {high:g}]"
-    if rewards or (low, high) != (0, 1):
-        np.abs(np.subtract(values, high if rewards else low, out=values), out=values)
-        values, text = np.divide(values, high - low, out=values), f"{text}, mapped to losses in [0, 1]"
+    text += ", mapped to losses in [0, 1]" if rewards or (low, high) != (0, 1) else ""
     left = ", ".join(filter(None, [*map(table.column, sorted({*range(len(table.names))} - {*arms})), table.note]))
     return values, f"{len(values)} rounds of {len(arms)} arms{text}" + (f"; not losses: {left}" if left else "")

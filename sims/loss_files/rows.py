@@ -8,7 +8,7 @@ from statistics import median_high, mode
 
 import numpy as np
 
-from sims.loss_files.cells import COUNTERS, DATE, MISSING, is_label, is_number, number_in, role_of
+from sims.loss_files.cells import COUNTERS, DATE, MISSING, PADDED, is_label, is_number, number_in, role_of
 from sims.loss_files.table import Table, parse_column
 
 SAMPLE_ROWS, CELLS_PER_CHUNK = 300, 20_000
@@ -33,11 +33,12 @@ def _is_header(rows: list[list[str]], numeric: list[int], low: float, high: floa
     unlike = first[0].isalpha() and all(is_label(row[0]) and row[0][-1].isdigit() for row in rows[1:])
     unlike |= counts and (top[-1] > 1 or not np.isin(below, top).all(axis=1).any())
     if len(set(top)) == len(top) > 1 and len(below) > 2 and not (below == top).all(axis=1).any():
-        unlike |= len(top) > 2 and min(top) > 0 and np.ptp(np.diff(np.log(top))) < 1e-9  # a ladder of rates
         digits = np.array([max(len(f"{x:e}".split("e")[0].strip("-0")) for x in row) for row in cells[:, :20]])
-        is_round = digits[0] <= (2 if np.ptp(np.sign(steps)) else 4) and np.mean(digits[1:] <= digits[0]) < 0.02
-        unlike |= len(below) >= 8 and (is_round or min(top) > below.max() or (any(top % 1) and not np.any(below % 1)))
-    if unlike and len(below):
+        is_rounder = digits[0] <= (2 if np.ptp(np.sign(steps)) else 4) and np.mean(digits[1:] <= digits[0]) < 0.02
+        is_ladder = len(top) > 2 and min(top) > 0 and np.ptp(np.diff(np.log(top))) < 1e-9 and {*top} - {*below.flat}
+        is_apart = min(top) > max(below.max(), 1) or (sum(top % 1 > 0) > 1 and not np.any(below % 1))  # years; rates
+        unlike |= bool(is_ladder or (len(below) >= 8 and (is_rounder or is_apart)))
+    if unlike and len(below) and not all(map(PADDED.fullmatch, first)):
         options = "say which with header=False or header=True (--no-header or --header)"
         raise ValueError(f"the first row, {','.join(first)[:60]}, may be losses or the columns' names: {options}")
     return False
@@ -62,7 +63,7 @@ def _head(rows: list[list[str]], header: bool | None, low: float, high: float) -
             count, names = index + 1, row if len(filled) >= max(len(numeric) - 1, 2) and not is_units else names
         elif names or len(filled) > 2 or not is_label(filled[0]) or DATE.fullmatch(filled[0]):
             break  # Notes such as "Seed:,7" are passed over, and are titles only if a header follows.
-    if header is None and not names and len(rows[count]) == width:
+    if header is not False and not (header or names) and len(rows[count]) == width:  # pandas' header=0 is no False
         header = _is_header([row for row in rows[count:] if len(row) == width], numeric, low, high)
     if header and not (names and any(is_number(cell) for cell in rows[count][1:])):
         count, names = count + 1, names or rows[count]

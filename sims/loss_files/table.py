@@ -8,19 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sims.loss_files.cells import TRUTHS, is_label, is_number, number_in, role_of
-from theory.balls import approximate
 from theory.curves import Floats
-from theory.parameters import Parameter, exact, invalid
+from theory.parameters import invalid
 
 LIST_THE_ARMS, SHOWN = "list the arms with columns= (--columns)", {"": "empty", "nan": "NaN"}
 Columns = Sequence[str | int] | None
-
-
-def checked_range(given: Sequence[Parameter] | None) -> tuple[float, float]:
-    ends = [exact(end, "range", ()) for end in given] if isinstance(given, list | tuple) else []
-    if given is not None and not (len(ends) == 2 and all(end.is_number for end in ends) and ends[0] < ends[1]):
-        raise invalid("range", given, "two numbers in rising order")
-    return (approximate(ends[0]), approximate(ends[1])) if ends else (0, 1)
 
 
 class Table(NamedTuple):
@@ -40,11 +32,11 @@ class Table(NamedTuple):
 
     def find(self, columns: Columns) -> list[int]:
         """The places of some columns. Digits are names if they all can be, and else numbers from 1."""
-        names, given = self.names, list(map(str, columns)) if isinstance(columns, list | tuple) else []
+        names, given = self.names, list(map(str, columns or ()))
         numbers = {c: int(c) - 1 for c in given if c.isdigit() and 0 < int(c) <= len(names)}
         by_name = [names.index(c) if c and names.count(c) == 1 else -1 for c in given]
         found = [numbers.get(c, place) for c, place in zip(given, by_name, strict=True)] if -1 in by_name else by_name
-        if {*given} == {*numbers} and found != list(numbers.values()) and columns not in (given, tuple(given)):
+        if {*given} == {*numbers} and found != list(numbers.values()) and columns != given:
             raise invalid("columns", columns, "distinct names, as text, since these may be names or numbers from 1")
         if not found or -1 in found or len(set(found)) < len(found):
             raise invalid("columns", columns, f"a list of distinct numbers, 1 to {len(names)}, or of {names[:20]}")
@@ -100,7 +92,5 @@ def from_object(given: Any, low: float, high: float) -> Table:
         names, columns = [""] * array.shape[1], list(array.T)
         if array.dtype.kind in "biuf":
             return Table(names, array.astype(float, copy=False), {}, range(1, len(array) + 1))
-    table = Table(names, np.empty((len(given), len(names))), {}, range(1, len(given) + 1))
-    for index, cells in enumerate(columns):
-        table.values[:, index], table.texts[index] = parse_column(cells, low, high)
-    return table
+    values, texts = zip(*(parse_column(cells, low, high) for cells in columns), strict=True)
+    return Table(names, np.column_stack(values), dict(enumerate(texts)), range(1, len(given) + 1))

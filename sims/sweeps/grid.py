@@ -21,6 +21,7 @@ from sims.names import read_adversary
 from sims.progress import Progress
 from theory.calls import MOST_CALL_CHARACTERS
 from theory.catalogue import read_algorithm
+from theory.cli.refusals import is_refusal, refusals_about
 from theory.derivation import REGRETS, Game, NotApplicableError
 from theory.formula import source_of, syntax_tree
 from theory.guarantee import Guarantee
@@ -113,6 +114,8 @@ def _cell(
         if adversary is not None:
             Measure.checked(guarantee, adversary, 0)
     except ValueError as error:
+        if not is_refusal(error):
+            raise
         return Cell(algorithm, adversary, arms, rounds, delta, None, str(error))
     return Cell(algorithm, adversary, arms, rounds, delta, guarantee)
 
@@ -158,11 +161,10 @@ def _checked(given: Mapping[str, Any], folder: Path) -> Grid:
 def _settings_in(path: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
     """What a grid file holds. An error in it, or in what is made of it, names the file."""
     try:
-        yield tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+        with refusals_about(str(path), tomllib.TOMLDecodeError, UnicodeDecodeError):
+            yield tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise ValueError(f"cannot read {path}: {error.strerror}") from None
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
 
 
 def read_grid(grid: Mapping[str, Any] | str | os.PathLike[str]) -> Grid:

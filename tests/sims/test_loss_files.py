@@ -1,6 +1,7 @@
 """A loss matrix as people save it gives the clean result, or a message that names the place."""
 
 import io
+import itertools
 import os
 import pickle
 import sys
@@ -14,6 +15,7 @@ from click.testing import CliRunner
 import sims
 from sims.cli import group
 from sims.names import read_adversary
+from theory.cli.refusals import is_refusal
 
 CLEAN = [[0.1, 0.25, 1], [0, 0.5, 0.75], [0.3, 0.125, 0.9], [0.6, 0.7, 0]]
 BODY = "0.1,0.25,1\n0,0.5,0.75\n0.3,0.125,0.9\n0.6,0.7,0\n"
@@ -323,7 +325,7 @@ def test_other_formats(tmp_path):
     np.savetxt(tmp_path / "wide.txt", wide)
     assert np.array_equal(sims.read_losses(tmp_path / "wide.txt").matrix, wide)
     np.savez(tmp_path / "two.npz", a=PLAIN, b=PLAIN)
-    refusal(tmp_path / "two.npz", r"one array, not \['a', 'b'\]")
+    refusal(tmp_path / "two.npz", r"one table, not \['a', 'b'\]")
     for suffix in ("xlsx", "parquet", "csv.gz", "csv.xz"):
         (tmp_path / f"damaged.{suffix}").write_bytes(b"damaged")
         refusal(tmp_path / f"damaged.{suffix}", "cannot read .*damaged")
@@ -356,3 +358,55 @@ def test_streams_pipes_and_the_home_folder(tmp_path, monkeypatch):
 
 def test_a_fault_far_down_a_file_is_placed():
     refusal(io.StringIO("0.5,0.25\n" * 25_000 + "0.5,n/a\n"), "row 25001, column 2 is 'n/a'")
+
+
+@pytest.mark.parametrize("style", [{}, {"fmt": "%g", "delimiter": ","}], ids=str)
+def test_ordinary_matrices_need_no_option(tmp_path, style):
+    random, path = np.random.default_rng(0), tmp_path / "losses.txt"
+    for T, N in itertools.product((1, 2, 3, 5, 12, 40), (2, 3, 5)):
+        uniform, turns = random.random((T, N)), np.eye(N)[np.arange(T) % N]
+        falling = (9 + uniform) / 10 / np.arange(1, T + 1)[:, None]
+        for matrix in (uniform, uniform.round(), falling, np.vstack([np.eye(N)[1] / 2, turns])):
+            np.savetxt(path, matrix, **style)
+            np.testing.assert_allclose(sims.read_losses(path).matrix, matrix, rtol=1e-5)
+
+
+def test_names_of_settings_may_name_arms():
+    for names in ("lr,svm,knn", "user,item,hybrid", "batch,online,mini"):
+        assert np.array_equal(sims.Losses(FRAME.set_axis(names.split(","), axis=1)).matrix, PLAIN)
+    trial = FRAME.round().set_axis(["control", "treatment", "placebo"], axis=1)
+    assert np.array_equal(sims.Losses(trial).matrix, PLAIN.round())
+    assert np.array_equal(sims.Losses(pd.DataFrame(PLAIN.T, pd.date_range("2024", periods=3))).matrix, PLAIN.T)
+
+
+def test_other_data_is_not_read_as_arms():
+    for extra in ({"randomSeed": 1}, {"day": np.linspace(0, 1, 50)}, {"prop": PLAIN[:, 0]}, {"lr": 1 / np.r_[1:51]}):
+        refusal(FRAME.assign(**extra), "columns=")
+    refusal(pd.DataFrame({"t": range(50), "action_taken": PLAIN[:, 0].round(), "loss_value": PLAIN[:, 1]}), LOG)
+    keys = pd.DataFrame({"date": pd.date_range("2024", periods=25).repeat(2), "model": ["u", "v"] * 25})
+    refusal(keys.join(FRAME), "a long table")
+
+
+def test_columns_may_be_any_sequence():
+    for columns in (FRAME.columns[1:], np.array([2, 3]), range(2, 4)):
+        assert np.array_equal(sims.Losses(FRAME, columns=columns).matrix, PLAIN[:, 1:])
+        losses = sims.read_losses(FOLDER / "plain.csv.gz", columns=columns)
+        assert read_adversary(repr(losses)) == losses
+
+
+def test_a_missing_file_is_not_replaced_by_its_compressed_copy():
+    refusal(FOLDER / "plain.csv", "cannot read .*plain.csv")
+
+
+def test_a_range_far_from_zero_adds_no_rounding():
+    assert sims.Losses([[1000, 1000.1]], range=(1000, 1001)).matrix.tolist() == [[0, 0.1]]
+    assert sims.Losses([[99.9, 99.7]], rewards=True, range=(99, 100)).matrix.tolist() == [[0.1, 0.3]]
+    assert sims.Losses([[1000.3, 1000.1]], range=(1000.1, 1000.3)).matrix.tolist() == [[1, 0]]
+
+
+@pytest.mark.parametrize("fault", [lambda *_: int("x"), lambda *_: [][0]])
+def test_a_fault_of_ours_is_not_blamed_on_the_file(monkeypatch, fault):
+    monkeypatch.setattr("sims.loss_files.rows.parse_column", fault)
+    with pytest.raises((ValueError, IndexError)) as caught:
+        sims.read_losses(FOLDER / "long.csv")
+    assert not is_refusal(caught.value)

@@ -17,6 +17,7 @@ import theory
 from sims.checks import measures, verdicts
 from sims.sweeps import inputs, running
 from sims.sweeps.grid import files_read
+from theory.cli.refusals import is_refusal
 
 RELEASED = Path(__file__).parents[1] / "reference" / "released"
 GRID = {
@@ -175,6 +176,21 @@ for name in "sims/policies/ftrl sims/checks/sequences theory/curves theory/bound
     assert done.stdout.split() == [inputs.LOADED_EDITION, *["True"] * 4, "False"], done.stderr
 
 
+def test_the_fingerprint_is_of_the_code_that_was_loaded(tmp_path):
+    for package in (sims, theory):
+        shutil.copytree(package.__path__[0], tmp_path / package.__name__)
+    script = """
+import sims, theory.curves
+with open(theory.curves.__file__, "a") as file:
+    file.write("edited = 1")
+from sims.engine.edition import LOADED_EDITION
+print(LOADED_EDITION)
+"""
+    env = os.environ | {"PYTHONPATH": str(tmp_path)}
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=env, capture_output=True, text=True)
+    assert done.stdout.split() == [inputs.LOADED_EDITION], done.stderr
+
+
 def test_no_cell_of_other_code_is_reused(tmp_path, monkeypatch):
     sims.sweep(ONE_CELL, tmp_path)
     monkeypatch.setattr(inputs, "edition_on_disk", lambda: "edited")
@@ -273,3 +289,11 @@ def test_the_loss_files_of_a_grid_are_known_before_any_is_read(tmp_path):
     texts = ["hardest", "Pacer(N)", 'read_losses("a b.csv", True)', 'read_losses(path="d/N.npy")', "read_losses(c.csv)"]
     (tmp_path / "grid.toml").write_text(f"adversaries = {json.dumps(texts)}")
     assert files_read(tmp_path / "grid.toml") == [tmp_path / name for name in ("a b.csv", "d/N.npy", "c.csv")]
+
+
+def test_a_fault_of_ours_is_neither_a_skipped_cell_nor_a_bad_grid(tmp_path, monkeypatch):
+    (tmp_path / "grid.toml").write_text('algorithms = "Exp3()"\nadversaries = "Bernoulli([0.7, 1])"\nT = 100')
+    monkeypatch.setattr(measures, "why_not_covered", lambda *_: int("x"))
+    with pytest.raises(ValueError, match=r"^invalid literal") as caught:
+        sims.sweep(tmp_path / "grid.toml")
+    assert not is_refusal(caught.value)

@@ -3,7 +3,6 @@
 import contextlib
 import io
 import json
-import linecache
 import os
 import signal
 import socket
@@ -11,12 +10,12 @@ import sys
 import threading
 import traceback
 from collections.abc import Iterator
-from importlib.util import find_spec
 from typing import NoReturn
 
 import click
 
 from theory.cli.common import Status
+from theory.cli.refusals import is_refusal
 
 SECONDS_TO_STOP = 0.6
 
@@ -51,22 +50,6 @@ def _stopping_soon() -> Iterator[None]:
             signal.set_wakeup_fd(previous)
 
 
-def _is_refusal(error: BaseException) -> bool:
-    """Whether it is a ValueError from a `raise` statement of ours, which is how we refuse bad input.
-
-    One that comes from a library, or from a call such as `int(text)`, is one that we did not foresee.
-    """
-    origin = error.__traceback__
-    if not isinstance(error, ValueError) or origin is None:
-        return False
-    while origin.tb_next is not None:
-        origin = origin.tb_next
-    # A traceback from a Dask worker has no bytecode and that machine's paths, so look the line up by its module.
-    module = str(origin.tb_frame.f_globals.get("__name__"))
-    spec = find_spec(module) if module.partition(".")[0] in ("theory", "sims") else None
-    return spec is not None and linecache.getline(str(spec.origin), origin.tb_lineno).lstrip().startswith("raise ")
-
-
 def _invoke(group: click.Group) -> int:
     """Not `group.main`, which ends in status 1 on a closed pipe and takes any EOFError for Ctrl-C."""
     try:
@@ -86,7 +69,7 @@ def _explained(error: BaseException) -> tuple[Status, str]:
         return Status.BAD_INPUT, "this needs more memory than there is; ask for fewer runs or arms"
     if isinstance(error, click.ClickException):
         return Status.BAD_INPUT, error.format_message()
-    if isinstance(error, OSError) or _is_refusal(error):
+    if isinstance(error, OSError) or is_refusal(error):
         return Status.BAD_INPUT, str(error)
     return Status.CRASHED, f"{type(error).__name__}: {error}"
 
