@@ -1,5 +1,6 @@
 """Play bandit algorithms against adversaries, and check their regret against guarantees."""
 
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -13,4 +14,5 @@ def _refuse_another_theory() -> None:
 
 
 _refuse_another_theory()
+import_module("theory")  # which notes the time, before any of our code is loaded
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

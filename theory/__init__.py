@@ -1,10 +1,13 @@
 """Derive and certify regret bounds for adversarial multi-armed bandits."""
 
+import time
 import warnings
 from importlib.util import find_spec
 from pathlib import Path
 
 import lazy_loader
+
+_IMPORTED_AT = time.time()  # source that is edited later may differ from what this process has loaded
 
 
 def _warn_of_another_sims() -> None:

@@ -176,11 +176,12 @@ for name in "sims/policies/ftrl sims/checks/sequences theory/curves theory/bound
     assert done.stdout.split() == [inputs.LOADED_EDITION, *["True"] * 4, "False"], done.stderr
 
 
-def test_the_fingerprint_is_of_the_code_that_was_loaded(tmp_path):
+def test_code_that_was_edited_after_its_import_has_no_fingerprint(tmp_path):
     for package in (sims, theory):
         shutil.copytree(package.__path__[0], tmp_path / package.__name__)
     script = """
-import sims, theory.curves
+import time, theory.curves
+time.sleep(0.05)  # the file system's clock is coarse
 with open(theory.curves.__file__, "a") as file:
     file.write("edited = 1")
 from sims.engine.edition import LOADED_EDITION
@@ -188,7 +189,7 @@ print(LOADED_EDITION)
 """
     env = os.environ | {"PYTHONPATH": str(tmp_path)}
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=env, capture_output=True, text=True)
-    assert done.stdout.split() == [inputs.LOADED_EDITION], done.stderr
+    assert done.stdout.startswith("unknown"), done.stderr
 
 
 def test_no_cell_of_other_code_is_reused(tmp_path, monkeypatch):
