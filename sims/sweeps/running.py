@@ -22,6 +22,7 @@ from sims.sweeps.grid import Cell, read_grid
 from sims.sweeps.inputs import cell_inputs, described, has_own_code, product_version
 from sims.sweeps.results import COLUMNS, Sweep, row_of
 from sims.sweeps.store import RESULT_COLUMNS, Record, Store, packed, unpacked
+from theory.files import is_stream
 from theory.parameters import Parameter
 
 NANOSECONDS_PER_CELL = 1e7  # beside its games
@@ -96,7 +97,7 @@ def _finished(jobs: list[_Job], workers: int, executor: Executor | None) -> Gene
 
 
 def _default_store(grid: Mapping[str, Any] | str | os.PathLike[str]) -> Path | None:
-    if not isinstance(grid, Mapping):
+    if not isinstance(grid, Mapping) and not is_stream(Path(grid)):
         return Path(os.path.splitext(grid)[0] + ".cells")
     directory = platformdirs.user_cache_path("regretcheck") / "cells"
     with contextlib.suppress(OSError):

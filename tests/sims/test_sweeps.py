@@ -298,3 +298,13 @@ def test_a_fault_of_ours_is_neither_a_skipped_cell_nor_a_bad_grid(tmp_path, monk
     with pytest.raises(ValueError, match=r"^invalid literal") as caught:
         sims.sweep(tmp_path / "grid.toml")
     assert not is_refusal(caught.value)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs /dev/fd")
+def test_a_grid_from_a_pipe_is_stored_in_the_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(running.platformdirs, "user_cache_path", lambda name: tmp_path)
+    out, into = os.pipe()
+    with open(into, "w") as writer:
+        writer.write('algorithms = "Exp3()"\nadversaries = "Bernoulli([0.7, 1])"\nT = 100')
+    with open(out):
+        assert sims.sweep(f"/dev/fd/{out}").store == tmp_path / "cells"
