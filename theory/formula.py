@@ -17,6 +17,7 @@ from theory import special, switches
 from theory.balls import enclose, exclusive
 from theory.normal_form import plainest, sign
 from theory.symbols import SHARED
+from theory.sympy_signs import forget_floats
 
 MOST_CHARACTERS = 4000
 MOST_NODES = 600
@@ -36,6 +37,7 @@ _SPELLINGS = str.maketrans({"^": "**", "−": "-", "·": "*", "×": "*", "≤": 
 _THOUSANDS = re.compile(r"(?<![\w.])\d{1,3},\d{3}(?![\de])")
 _CONSTANTS = {
     "pi": sympy.pi,
+    "π": sympy.pi,
     "E": sympy.E,
     "e": sympy.E,
     "EulerGamma": sympy.EulerGamma,
@@ -43,11 +45,11 @@ _CONSTANTS = {
     "inf": sympy.oo,
 }
 _COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
-_TOTAL = ("sin", "cos", "atan", "sinh", "cosh", "tanh", "asinh", "erf", "erfc")
+_TOTAL = ("sin", "cos", "sinh", "cosh", "tanh", "asinh", "erf", "erfc")
 
 
 def _arcsine(z: Expr) -> Expr:
-    return 2 * sympy.atan(z / (1 + special.power(1 - z**2, sympy.S.Half)))
+    return 2 * special.arctangent(z / (1 + special.power(1 - z**2, sympy.S.Half)))
 
 
 def _logarithm(z: Expr, base: Expr = sympy.E) -> Expr:
@@ -65,7 +67,8 @@ _FUNCTIONS: dict[str, tuple[Callable[..., Expr], range, Need | None]] = {
     "sqrt": (lambda z: special.power(z, sympy.S.Half), range(1, 2), "nonnegative"),
     "asin": (_arcsine, range(1, 2), None),
     "acos": (lambda z: sympy.pi / 2 - _arcsine(z), range(1, 2), None),
-    "tan": (sympy.tan, range(1, 2), None),
+    "atan": (special.arctangent, range(1, 2), None),
+    "tan": (special.tangent, range(1, 2), None),
     "gamma": (special.gamma, range(1, 2), "positive"),
     "harmonic": (special.harmonic, range(1, 2), "nonnegative"),
     "LambertW": (special.lambert, range(1, 3), None),
@@ -163,6 +166,7 @@ def _depth(node: ast.AST) -> int:
 
 class _Reader:
     def __init__(self, text: str, symbols: Mapping[str, Expr], invent: Callable[[str], Expr] | None) -> None:
+        forget_floats()
         self.tree, self.source = syntax_tree(text)
         self.text, self.symbols, self.invent = text, symbols, invent
         self.requirements: list[Requirement] = []
@@ -178,6 +182,8 @@ class _Reader:
         return shorten(source_of(node, self.source), 40)
 
     def require(self, expr: Expr, need: Need, exponent: Expr | None = None) -> None:
+        if self.guard == 0:
+            return
         if not expr.is_number:
             self.requirements.append(Requirement(expr, need, self.guard, exponent))
         elif (found := sign(expr)) not in SIGNS[need]:
@@ -261,6 +267,8 @@ class _Reader:
         if not right.is_number:
             self.require(left, "positive", right)
         elif not right.is_Integer:
+            if not right.is_Rational and not switches.floor(right).is_Integer:
+                raise self.error("a power could not be told from a whole number: write it more plainly")
             self.require(left, "nonnegative" if sign(right) == 1 else "positive")
         elif right <= 0:
             self.require(left, "nonzero")
@@ -298,8 +306,6 @@ class _Reader:
 
     def under(self, test: Expr, read: Callable[[ast.expr], Expr], node: ast.expr) -> Expr:
         """Read a part that matters only where a test holds."""
-        if test == 0:
-            return sympy.S.Zero
         outer, self.guard = self.guard, switches.both(self.guard, test)
         found, self.guard = read(node), outer
         return found

@@ -30,6 +30,8 @@ def _as_power(leaf: Expr) -> tuple[Expr, Expr]:
     if isinstance(leaf, sympy.exp):
         exponent, rest = leaf.args[0].as_coeff_Mul(rational=True)
         base = sympy.exp(rest)
+    elif isinstance(leaf, HeldPower) and leaf.args[1] < 0:
+        base, exponent = HeldPower(leaf.args[0], -leaf.args[1]), S.NegativeOne
     else:
         base, exponent = leaf.args if leaf.is_Pow and leaf.exp.is_Rational else (leaf, S.One)
     if exponent.q > HIGHEST_ROOT or abs(exponent) > HIGHEST_DEGREE:
@@ -212,6 +214,17 @@ def _exp(exponent: Expr, box: Box) -> Expr:
     return sympy.Mul(*map(exponential, sympy.Add.make_args(expanded(exponent, box))))
 
 
+def _with_joined_powers(product: Expr) -> Expr:
+    """A product with one power of each whole number, as sympy would write it if they were not held."""
+    exponents: dict[Expr, Expr] = {}
+    for factor in sympy.Mul.make_args(product):
+        base, exponent = factor.args if factor.is_Pow else (factor, S.One)
+        if isinstance(base, HeldPower) and exponent.is_Rational:
+            base, exponent = base.args[0], base.args[1] * exponent
+        exponents[base] = exponents.get(base, S.Zero) + exponent
+    return sympy.Mul(*(power(base, exponent) for base, exponent in exponents.items()))
+
+
 def tidy(expr: Expr, box: Box) -> Expr:
     """The formula with every logarithm, root and exponential broken into its simplest parts."""
     return expr if expr.is_Atom else _tidy(expr, restricted(box, expr))
@@ -219,8 +232,15 @@ def tidy(expr: Expr, box: Box) -> Expr:
 
 @functools.lru_cache(maxsize=16384)
 def _tidy(expr: Expr, box: Box) -> Expr:
+    if expr.is_Pow and expr.exp.is_even and isinstance(expr.base, sympy.cos) and expr.is_number:
+        return (1 - sympy.sin(expr.base.args[0]) ** 2) ** (expr.exp / 2)
     if expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer):
-        return expr.func(*(tidy(argument, box) for argument in expr.args))
+        found = expr.func(*(tidy(argument, box) for argument in expr.args))
+        return _with_joined_powers(found) if found.has(HeldPower) else found
+    if isinstance(expr, sympy.atan) and expr.is_number and expr.count_ops() < 12:  # as for asin(1/2)
+        return sympy.atan(sympy.expand(sympy.radsimp(expr.args[0])))
+    if isinstance(expr, sympy.gamma) and expr.args[0].is_Rational:
+        return sympy.expand_func(expr)
     if expr.is_Pow or isinstance(expr, HeldPower):
         base, exponent = expr.args
         if not exponent.is_Rational:

@@ -15,7 +15,6 @@ from theory.balls import exclusive
 from theory.formula import Formula, parse, shorten
 from theory.normal_form import plainest, sign
 from theory.printing import to_text
-from theory.special import substitute
 from theory.switches import has_no_value, held
 from theory.symbols import SHARED, N, T, delta
 
@@ -39,18 +38,27 @@ def suggestion(word: str, known: Any) -> str:
     return f"did you mean {by_lower_case[close[0]]}?" if close else f"choose from {', '.join(known)}"
 
 
+def _as_written(number: Expr) -> Expr:
+    """A sympy Float as the decimal that it prints as: a double's shortest, or all the digits of a longer one."""
+    return sympy.Rational(repr(float(number)) if number._prec <= 53 and 1e-300 < abs(number) < 1e300 else str(number))
+
+
 def _convert(value: Any, name: str, signed: bool = False) -> Expr:
     if isinstance(value, str):
-        assumed = {"real": True} if signed else {"positive": True}
         try:
-            return parse(value, invent=lambda other: sympy.Symbol(other, **assumed)).expr
+            expr = parse(value, invent=lambda other: sympy.Symbol(other, real=True)).expr
+            own = expr.free_symbols.difference(SHARED.values())
+            # Whoever writes abs(a) allows a to be negative.
+            if signed or not own or any(switch.has(*own) for switch in expr.atoms(sympy.Abs)):
+                return expr
+            return parse(value, invent=lambda other: sympy.Symbol(other, positive=True)).expr
         except ValueError as error:
             raise ValueError(f"{name}: {error}") from None
     if isinstance(value, Expr):
         # A user's own Symbol("N") means our N.
         shared = {s: SHARED[s.name] for s in value.free_symbols if s.name in SHARED}
-        floats = {f: _convert(float(f), name) for f in value.atoms(sympy.Float)}
-        expr = substitute(held(value), shared | floats)
+        floats = {f: _as_written(f) for f in value.atoms(sympy.Float)}
+        expr = held(value, shared | floats)
         return expr if has_no_value(expr) else plainest(expr)
     if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal):
         raise invalid(name, value, "a number, a formula in a string or a sympy expression")
@@ -131,7 +139,8 @@ def proportion(value: Any, name: str, may_use: Collection[Expr] = GAME_SYMBOLS) 
 def count(value: Any, name: str, least: int = 1, may_use: Collection[Expr] = GAME_SYMBOLS) -> Expr:
     """A whole number, or an expression with symbols that stands for one."""
     expr = exact(value, name, may_use)
-    if not expr.free_symbols and not (expr.is_Integer and least <= expr <= LARGEST_COUNT):
+    is_too_small = bool(expr.free_symbols) and _violates(expr - least, or_zero=True)
+    if is_too_small or not (expr.free_symbols or (expr.is_Integer and least <= expr <= LARGEST_COUNT)):
         raise invalid(name, value, f"a whole number from {least} to 10^30")
     return expr
 

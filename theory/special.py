@@ -128,10 +128,17 @@ def harmonic(index: Expr) -> Expr:
 
 def power(base: Expr, exponent: Expr) -> Expr:
     """base**exponent, safe for any rational exponent."""
+    if base.is_Pow and base.base.is_Rational and base.base > 0:
+        base, exponent = base.base, base.exp * exponent
     if not exponent.is_Rational:
-        return base**exponent
+        # sympy would sooner or later split 2^(T − 10^10), and multiply out the constant.
+        shift, varying = exponent.as_coeff_Add()
+        is_huge = base.is_number and shift != 0 and power(base, shift).has(HeldPower) and abs(shift) > 1
+        return power(base, shift) * base**varying if is_huge else base**exponent
     constant, rest = base.as_independent(*base.free_symbols, as_Add=False)
     bits = max((max(abs(r.p), r.q).bit_length() for r in constant.atoms(sympy.Rational)), default=0)
+    if isinstance(constant, HeldPower):
+        return power(constant.args[0], constant.args[1] * exponent) * rest**exponent
     if constant in (-1, 0, 1):
         return base**exponent
     if exponent.q <= LARGEST_EXPANDED_ROOT and bits * abs(exponent.p) <= LARGEST_EXPANDED_BITS:
@@ -153,14 +160,24 @@ def exponential(argument: Expr) -> Expr:
     return sympy.Mul(*powers) * exp(sympy.Add(*others))
 
 
+def arctangent(z: Expr) -> Expr:
+    """atan(z), where sympy would reduce atan(tan(c)) in floating point."""
+    return sympy.atan(z.replace(sympy.tan, lambda inner: sympy.sin(inner) / sympy.cos(inner)))
+
+
+def tangent(z: Expr) -> Expr:
+    """tan(z), where sympy would write cot for tan(π/2 − z)."""
+    return sympy.tan(z).replace(sympy.cot, lambda inner: sympy.cos(inner) / sympy.sin(inner))
+
+
 @functools.lru_cache(maxsize=4096)
 def plain_form(call: Expr) -> Expr | None:
     """A hyperbolic function or a tangent, in the functions that series are built from."""
     z = call.args[-1]
     forms = {
-        sympy.sinh: lambda: (sympy.exp(z) - sympy.exp(-z)) / 2,
-        sympy.cosh: lambda: (sympy.exp(z) + sympy.exp(-z)) / 2,
-        sympy.tanh: lambda: 1 - 2 / (sympy.exp(2 * z) + 1),
+        sympy.sinh: lambda: (exponential(z) - exponential(-z)) / 2,
+        sympy.cosh: lambda: (exponential(z) + exponential(-z)) / 2,
+        sympy.tanh: lambda: 1 - 2 / (exponential(2 * z) + 1),
         sympy.tan: lambda: sympy.Mul(sympy.sin(z), 1 / sympy.cos(z), evaluate=False),
     }
     return forms[call.func]() if call.func in forms else None
@@ -169,6 +186,8 @@ def plain_form(call: Expr) -> Expr | None:
 SAFE: dict[Any, Callable[..., Expr]] = {
     sympy.Pow: power,
     sympy.exp: exponential,
+    sympy.tan: tangent,
+    sympy.atan: arctangent,
     sympy.gamma: gamma,
     sympy.harmonic: harmonic,
 }

@@ -8,7 +8,7 @@ certain. They have sympy's names, so they print and `lambdify` like sympy's. A t
 import functools
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, ClassVar
 
 import mpmath
@@ -16,10 +16,10 @@ import sympy
 from flint import arb
 from sympy import Expr, S
 
-import theory.sympy_signs  # noqa: F401 (the assumptions that `known_sign` reads must come from Arb)
 from theory.balls import FUNCTIONS, enclose, exclusive
 from theory.normal_form import sign
 from theory.special import SAFE, Numeric, substitute
+from theory.sympy_signs import forget_floats
 
 
 def has_no_value(expr: Expr) -> bool:
@@ -83,6 +83,15 @@ class Abs(Switch, sympy.Abs):
     @classmethod
     def choose(cls, side: int, *args: Expr) -> Expr:
         return side * args[0]
+
+    @classmethod
+    def eval(cls, *args: Expr) -> Expr | None:
+        if (found := super().eval(*args)) is not None:
+            return found
+        # One form for |2a − 2b| and 2·|b − a|, so that they cancel.
+        factor, rest = args[0].primitive() if args[0].is_Add else args[0].as_coeff_Mul(rational=True)
+        rest = -rest if rest.could_extract_minus_sign() else rest
+        return None if rest == args[0] else abs(factor) * cls(rest)
 
 
 class _Extreme(Switch):
@@ -250,6 +259,10 @@ class Rounding(Numeric):
     def eval(cls, z: Expr) -> Expr | None:
         if z.is_integer or z is S.NaN:
             return z
+        terms = sympy.Add.make_args(z)
+        whole = [term for term in terms if term.is_Integer or isinstance(term, Rounding)]
+        if whole and z.free_symbols:
+            return sympy.Add(*whole, cls(sympy.Add(*(term for term in terms if term not in whole))))
         if not _is_real_constant(z) or (size := enclose(z, digits=1).size) == math.inf:
             return None
         lower, upper = enclose(z, digits=3 + int(size).bit_length() // 3)
@@ -295,18 +308,21 @@ _LOGIC: dict[Any, Callable[..., Expr]] = {
 }
 
 
-def held(expr: Any) -> Expr:
-    """A formula that sympy built, with our functions in the place of its own."""
+def held(expr: Any, atoms: Mapping[Expr, Expr] | None = None) -> Expr:
+    """A formula that sympy built, built anew with our functions in the place of its own, and other `atoms`."""
+    forget_floats()
+    if atoms and expr in atoms:
+        return atoms[expr]
     if isinstance(expr, sympy.logic.boolalg.BooleanAtom):
         return S.One if expr else S.Zero
     if isinstance(expr, sympy.Piecewise):
-        return cases(*((held(value), held(test)) for value, test in expr.args))
-    arguments = tuple(map(held, expr.args))
+        return cases(*((held(value, atoms), held(test, atoms)) for value, test in expr.args))
+    arguments = tuple(held(argument, atoms) for argument in expr.args)
     if isinstance(expr, sympy.Rel):
         return COMPARISONS[expr.rel_op](*arguments)
-    if arguments == expr.args and expr.func not in _OURS:
-        return expr
-    return (_LOGIC | SAFE).get(expr.func, expr.func)(*arguments)
+    if isinstance(expr, sympy.harmonic) and len(arguments) > 1:
+        raise ValueError(f"cannot evaluate {expr} as a real number")
+    return (_LOGIC.get(expr.func) or SAFE.get(expr.func, expr.func))(*arguments) if arguments else expr
 
 
 def first_switch(expr: Expr) -> Switch | None:

@@ -6,6 +6,7 @@ own calls to sympy, keep sympy's answers.
 """
 
 import functools
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +17,17 @@ from sympy.core import exprtools, relational
 from theory.balls import UNKNOWN, Enclosure, enclose, is_at_work
 
 MOST_BITS = 512
+
+
+_floats_were_used = threading.Event()
+_floats_were_used.set()  # before this module was loaded, for all we know
+
+
+def forget_floats() -> None:
+    """Empty sympy's cache if others have asked it for signs: it keeps the answers on formulas that we would share."""
+    if _floats_were_used.is_set():
+        _floats_were_used.clear()
+        sympy.core.cache.clear_cache()
 
 
 def _enclosure(expr: Expr) -> Enclosure:
@@ -58,7 +70,10 @@ def _answer(owner: Any, name: str, ours: Callable[..., Any]) -> None:
 
     @functools.wraps(original)
     def either(*args: Any, **kwargs: Any) -> Any:
-        return ours(original, *args, **kwargs) if is_at_work() else original(*args, **kwargs)
+        if is_at_work():
+            return ours(original, *args, **kwargs)
+        _floats_were_used.set()
+        return original(*args, **kwargs)
 
     setattr(owner, name, either)
 

@@ -164,8 +164,9 @@ class Value:
 class Supremum(Value):
     """A least upper bound. `at` is where it is attained, or the end where it is approached.
 
-    `attained` is None where that could not be decided. A decimal `at` shows only certified digits; where several
-    peaks have the same height to all the digits of the value, it is one of them.
+    `attained` is None where that could not be decided; a limit from one side at a finite point counts as attained.
+    A decimal `at` shows only certified digits. Where several peaks have the same height to all the digits of the
+    value, it is one of them.
     """
 
     attained: bool | None = None

@@ -76,6 +76,16 @@ def test_a_term_that_is_negligible_in_one_sum_still_counts_elsewhere():
         ("log(x,3) <= log2(x)", "x >= 1", "proved"),
         ("log10(x) >= log(x, 3)", "x >= 1", "refuted"),
         ("x^0 >= 1", "x > 0", "proved"),
+        ("atan(tan(1e31*log(1+1e-30))) > 2", None, "refuted"),
+        ("atan(tan(x)) < 2", "x = 1e200", "proved"),
+        ("sin(x) >= 0", "0 <= x <= π", "proved"),
+        ("x^max(2,-y^2) >= 0", None, "proved"),
+        ("(x if exp(x) > 0 else max(x,y)) >= x", None, "proved"),
+        ("floor(floor(x)+y+1) > floor(x)+floor(y)", None, "proved"),
+        ("abs(2*sin(x)-2*cos(y)) <= 2*abs(cos(y)-sin(x))", None, "proved"),
+        ("T >= 1", "0.999^(T-10^6) <= 1/2", "proved"),
+        ("x <= 1", theory.x <= sympy.Float("1.00000000000000000001", 30), "refuted"),
+        ("x >= 0", "x^y >= 1, x = 0, y = 0", "undecided"),
         # These fail, but only where no witness is rational, or have no value somewhere.
         ("y >= 0", ["y = (0 if x == 0 else x*log(x))", "0 <= x <= 1"], "undecided"),
         ("log(x-pi)^2 > 0", "x > pi", "undecided"),
@@ -98,6 +108,15 @@ def test_verdicts(inequality, where, outcome):
         ("x <= 1", "x in (1,000)", "without commas"),
         ("x >= 0", "x <= 0,5, y > 0", "not a comparison"),
         ("n >= 0", "n, positive integer", "cannot read"),
+        ("x*y > 0", "real x, y > 0", "two ways"),
+        ("n >= 1", "positive integers m, n <= 10", "two ways"),
+        ("j >= 1", "1 <= i, j integers", "two ways"),
+        ("y > 0", "0 < x, y in R", "two ways"),
+        ("x > 0", "x^(4*sin(1)*cos(1)/sin(2)) > 1", "whole number"),
+        ("(x if x^2+1 > 0 else foo(x)) >= x", None, "not one of the functions"),
+        (theory.x**2 + sympy.GoldenRatio > sympy.Rational(3, 2), None, "cannot use GoldenRatio"),
+        ("T >= 1", "2^(T-10^10) >= 1", "within"),
+        ("(3^(1e10*x))^(1/x) >= 1", "x > 0", "within"),
         ("xⁿ <= x", None, "write the power"),
         ("0^0 >= 1", None, "undefined"),
     ],
@@ -115,6 +134,13 @@ def test_sympy_evaluates_no_float_for_us_and_keeps_its_ways_for_others(monkeypat
     assert calls == []
     assert (sympy.exp(sympy.pi) - sympy.pi ** sympy.log(15)).is_positive
     assert calls
+
+
+def test_a_sign_that_sympy_got_wrong_for_the_user_does_not_reach_us():
+    tiny = sympy.log(1 + sympy.Rational(1, 10**10)) - sympy.Rational(1, 10**12)
+    assert not tiny.is_positive  # it is
+    assert prove("max(0,(log(1+1e-10)-1e-12)*exp(x)) <= 0", "x=1").steps[0].startswith("Take x = 1")
+    assert exact(sympy.Abs(tiny * T, evaluate=False), "eta") == tiny * T
 
 
 def test_a_small_positive_constant_stays_in_a_maximum():
@@ -158,11 +184,12 @@ def test_a_shape_is_one_only_by_a_proof():
     assert float(hazard_sup(theory.Weibull("log(8)/log(2)/3"))) == 1
     assert float(hazard_sup(theory.Gamma("log(N)/log(2)/3").subs({N: 8}))) == 1
     assert hazard_sup(theory.Weibull("tanh(100)")).is_infinite
+    assert float(hazard_sup(theory.Weibull("(sqrt(2)+10^70)^2-2*10^70*sqrt(2)-10^140-1"))) == 1
     for family in (theory.Weibull, theory.Gamma, theory.ShiftedWeibull):
         with pytest.raises(ValueError, match="could not be told from zero"):
-            hazard_sup(family("sin(1)^2 + cos(1)^2"))
+            hazard_sup(family("2*sin(1)*cos(1)/sin(2)"))
     with pytest.raises(ValueError, match="could not be told from zero"):
-        mean(theory.StudentT("sin(1)^2 + cos(1)^2"))
+        mean(theory.StudentT("2*sin(1)*cos(1)/sin(2)"))
 
 
 @pytest.mark.parametrize("order", [4, 8])
@@ -170,6 +197,36 @@ def test_a_flat_peak_shows_certified_digits(order):
     # The hazard is 1 + (1 + (x − 1.3)^order)^(−1 − 1/order).
     law = Law(f"exp(-x-(x-1.3)/(1+(x-1.3)^{order})^(1/{order})-1.3/(1+1.3^{order})^(1/{order}))")
     assert Fraction(str(hazard_sup(law).at)) == Fraction(13, 10)
+
+
+def test_a_peak_is_not_claimed_where_there_is_none():
+    assert theory.generalized_hazard_sup(theory.Gaussian(1000, 1e25), 1).at == pytest.approx(1000, rel=1e-14)
+    # The hazard comes ever nearer to 3 as it oscillates towards x = 0.
+    assert hazard_sup(Law("exp(-2*x-x^2*cos(1/x)*exp(-x))"), digits=2).attained is not True
+
+
+def test_a_formula_must_not_jump_at_a_single_point():
+    with pytest.raises(ValueError, match="jumps"):
+        Law("7 if x==1 else exp(-x)")
+
+
+@pytest.mark.parametrize(
+    ("formula", "support", "wanted"),
+    [
+        ("1-tan(x)", (0, "pi/4"), math.pi / 4 - math.log(2) / 2),
+        ("(3/x)^2.37", (3, "oo"), 3 * 2.37 / 1.37),
+        ("min(1, 2/x^1.3)", (0, "oo"), 2 ** (1 / 1.3) * 1.3 / 0.3),
+        ("acos(x)*3/pi", (0.5, 1), 1.5 * math.sqrt(3) / math.pi),
+        ("1-sin(x)^2 if x<1 else cos(1)^2*exp(1-x)", (0, "oo"), 0.5 + math.sin(2) / 4 + math.cos(1) ** 2),
+        ("(1-1e-400)*exp(-x)+1e-400*exp(-x/1e400)", (0, "oo"), 2),
+    ],
+)
+def test_means_that_need_an_identity_or_a_distant_tail(formula, support, wanted):
+    assert float(mean(Law(formula, support))) == pytest.approx(wanted, rel=1e-11)
+
+
+def test_a_steep_law_at_a_logarithm_expands_no_power():
+    assert survival(theory.Logistic("log(3)", 1e-8), at=1).lower > 0.999
 
 
 @pytest.mark.parametrize(
@@ -262,6 +319,8 @@ def test_a_constant_states_the_signs_that_it_needs():
     assert str(mean(theory.mirror(theory.Uniform("a", 5)))) == "0 if a < 5 and 0 <= a"
     assert str(theory.lower_bound()) == "sqrt(N*T)/20 if N <= T"
     assert str(hazard_sup(Pareto("a"))) == "a"
+    assert str(mean(theory.Exponential("sqrt(a^2)"))) == "1/Abs(a) if 0 < Abs(a)"
+    assert str(expected_max(theory.Uniform(), "N-5")).endswith("if 1 <= N - 5")
 
 
 def test_a_location_may_be_negative():

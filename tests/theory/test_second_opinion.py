@@ -47,7 +47,7 @@ def test_the_evaluator_agrees_with_mpmath(text, wanted):
     assert float(found) == pytest.approx(float(wanted(mpmath.mpf("0.3"))), rel=1e-13)
 
 
-@pytest.mark.parametrize("text", ["x^0", "1/x", "0*log(x)", "(x-1)^x", "sqrt(x-1)^2", "Piecewise((1, x > 0))"])
+@pytest.mark.parametrize("text", ["x^0", "1/x", "0*log(x)", "(x-1)^(x+1/2)", "sqrt(x-1)^2", "Piecewise((1, x > 0))"])
 def test_the_evaluator_knows_where_there_is_no_value(text):
     with pytest.raises(NoValueError):
         Typed(text, ["x"]).at({"x": fmpq(0)})

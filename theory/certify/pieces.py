@@ -18,7 +18,7 @@ from theory.certify.tails import Limit, limit
 from theory.formula import SIGNS, Formula, Requirement
 from theory.normal_form import sign
 from theory.printing import number_text, to_text
-from theory.special import substitute
+from theory.special import GammaTail, StudentTail, substitute
 from theory.switches import Below, Comparison, Rounding, Switch, cases, first_switch, has_no_value, held, known_sign
 
 MOST_PIECES = 40
@@ -48,9 +48,13 @@ def sympy_piecewise(pieces: Iterable[Piece], variable: Expr) -> Expr:
 
 def place(point: Expr | None) -> str:
     """A point, briefly, for a message."""
-    text = to_text(point)
-    if len(text) <= 6 or point is None:
-        return text
+    if (
+        point is None
+        or not point.is_finite
+        or point.is_NumberSymbol
+        or (point.is_Rational and abs(point.p * point.q) < 10**4)
+    ):
+        return to_text(point)
     digits, _, exponent = number_text(enclose(point).lower, 9, "nearest").partition("e")
     return (digits.rstrip("0").rstrip(".") if "." in digits else digits) + (exponent and f"e{exponent}")
 
@@ -168,15 +172,21 @@ def smooth_pieces(formula: Formula, variable: Expr, low: Expr, high: Expr, name:
     for call in sympy.Tuple(formula.expr, *(need.expr for need in formula.requirements)).atoms(*_UNSUPPORTED):
         if call.has(variable):
             raise ValueError(f"{name} cannot hold {to_text(call)}: only constants may use {call.func}")
+    for call in formula.expr.atoms(GammaTail, StudentTail):
+        if call.args[0].has(variable):
+            raise ValueError(f"{name} cannot hold {to_text(call)}: the first argument must be a constant")
     return _joined(_Cutter(variable, name).cut(formula, low, high), name)
 
 
-def check_continuity(pieces: Iterable[Piece], variable: Expr, name: str) -> None:
-    """Raise unless neighbouring pieces are proved to meet."""
+def check_continuity(pieces: Iterable[Piece], variable: Expr, name: str, whole: Expr = sympy.nan) -> None:
+    """Raise unless neighbouring pieces are proved to meet, and to meet the `whole` formula where that has a value."""
     for left, right in itertools.pairwise(pieces):
         before = limit_at(left.expr, variable, left.high, -1).exact
         after = limit_at(right.expr, variable, right.low, 1).exact
         meet = None if before is None or after is None or has_no_value(before) else are_equal(before, after)
+        between = substitute(whole, {variable: left.high})
+        if meet and not has_no_value(between) and are_equal(before, between) is False:
+            meet, after = False, between
         if meet is False:
             raise ValueError(f"{name} jumps from {place(before)} to {place(after)} at {variable} = {place(left.high)}")
         if meet is None:

@@ -12,7 +12,7 @@ from theory.certify.rays import y
 from theory.certify.taylor import series_at
 
 RELATIVE_WIDTH = Fraction(1, 2**80)
-NEAREST_TO_ZERO = Fraction(1, 2**70)
+NEAREST_TO_ZERO = Fraction(1, 2**400)
 
 
 def _series(function: Expr, place: Fraction, length: int, bits: int) -> list[arb]:
@@ -45,16 +45,16 @@ def _bracket(function: Expr, place: Fraction, furthest: End) -> Enclosure | None
     """A point where the function rises and a later one where it falls; or (0, 0) if it rises all the way to 0."""
     place *= 1 + RELATIVE_WIDTH  # off a stationary point
     side = _slope_sign(function, place)
-    for exponent in range(-78, 80, 2) if side else ():
+    for exponent in (*range(-78, 0, 6), *range(0, 80, 2)) if side else ():
         beyond = place * (1 + Fraction(2) ** exponent) ** side
         if beyond >= furthest:
             return None
         found = _slope_sign(function, beyond)
         if found == -side:
             return Enclosure(*sorted((place, beyond)))
-        if beyond < NEAREST_TO_ZERO and found == -1:
+        if beyond < NEAREST_TO_ZERO and found <= 0:
             return Enclosure(Fraction(0), Fraction(0))
-        place = beyond.limit_denominator(2**200) if found else place
+        place = beyond if found else place
     return None
 
 

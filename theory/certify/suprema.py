@@ -27,7 +27,8 @@ WORK_ON_ATTAINMENT = 20_000
 class Peak(NamedTuple):
     """An enclosure of a supremum, whether it is attained (None if undecided), and where.
 
-    A finite end of an interval counts as a point of it. `at` is an end, or a local maximum with certified digits,
+    A finite end of an interval counts as a point of it, if the function has a limit there.
+    `at` is an end, or a local maximum with certified digits,
     at which the function or its limit lies in the enclosure. `best` is the point that gave the lower end.
     """
 
@@ -83,7 +84,7 @@ class _Search:
 
     def __init__(self, parts: Sequence[Part], digits: int) -> None:
         self.bits, self.tolerance = 8 * digits + 96, arb(10) ** -digits / 2
-        self.budget = Budget(WORK)
+        self.parts, self.budget = parts, Budget(WORK)
         self.heap: list[tuple[arb, int, Ray, Expr, Stretch]] = []
         self.order = itertools.count()
         self.sizes = {function: size_of(function) for _, function, _ in parts}
@@ -93,10 +94,10 @@ class _Search:
         self.open_ends: list[Interval] = []
         stretches = [(ray, function, end) for ray, function, _ in parts for end in first_stretches(ray)]
         for ray, function, end in stretches:
-            reached = limit(end.as_tail(function)[0]).interval
+            reached, exactly, _ = limit(end.as_tail(function)[0])
             if end.low == 0 or self.periods[function] == math.inf:
                 self.offer(_Candidate(reached.low, ray, function, end.low and math.inf))
-                if end.low != 0 or not reached.is_bounded:
+                if end.low != 0 or exactly is None or not reached.is_bounded:
                     self.open_ends.append(reached)
         for ray, function, end in stretches:
             self.push(ray, function, end, INFINITY)
@@ -179,10 +180,23 @@ class _Search:
         value, ray, function, place = self.best
         if place == math.inf or not function.has(y) or value == INFINITY:
             return ray.point(place if function.has(y) else Fraction(0))
-        found = summit(function, Fraction(place), 2 * ray.length)
-        if found is None or found.upper == 0:
-            reached = limit(Stretch(Fraction(0), Fraction(1)).as_tail(function)[0]).interval
-            return ray.origin if found and reached.high >= value else None
+        # Two rays may meet at an end, and the function may rise along either.
+        meeting = [part[:2] for part in self.parts if part.ray.origin == ray.origin and self.reaches(part, value)]
+        starts = meeting if place == 0 else [(ray, function)]
+        for side, formula in starts:
+            if (found := summit(formula, Fraction(place), 2 * side.length)) != (0, 0):
+                return self.peak_at(side, formula, found)
+        return ray.origin if meeting else None
+
+    @staticmethod
+    def reaches(part: Part, value: arb) -> bool:
+        """Whether a part may be this high at its origin."""
+        return bool(limit(Stretch(Fraction(0), Fraction(1)).as_tail(part.function)[0]).interval.high >= value)
+
+    def peak_at(self, ray: Ray, function: Expr, found: Enclosure | None) -> Expr | None:
+        value = self.best.value
+        if found is None:
+            return None
         # A lower peak nearby would do as well for the climb, but not for the supremum.
         if value_at(function, Fraction(found.lower), self.bits)[0].high < value - abs(value) * self.tolerance:
             return None

@@ -13,7 +13,7 @@ from sympy import Expr, S, oo
 from theory.certify.integrals import Integral, diverges, integrate
 from theory.certify.pieces import Piece, are_equal, is_below, limit_at, sympy_piecewise
 from theory.certify.suprema import Part, supremum
-from theory.conditions import worth_stating
+from theory.conditions import at_most, worth_stating
 from theory.deadline import LATE, timed
 from theory.laws.distribution import Distribution, as_law
 from theory.parameters import Parameter, count, digit_count, exact, invalid
@@ -45,9 +45,9 @@ def _hazard_of(tail: Expr) -> Expr:
     return sympy.Add(*rates)
 
 
-def _stated(law: Distribution, conditions: Sequence[Any] = (), also: Expr = S.One) -> tuple[Any, ...]:
-    """All the conditions of a closed form of the law, in which another formula may have symbols of its own."""
-    return *worth_stating(law.demands(), law.free_symbols | also.free_symbols), *conditions
+def _stated(law: Distribution, conditions: Sequence[Any] = ()) -> tuple[Any, ...]:
+    """All the conditions of a closed form of the law."""
+    return *law.conditions, *conditions
 
 
 @timed()
@@ -184,13 +184,15 @@ def expected_max(law: Distribution, N: Parameter, digits: int = 12) -> Value:
     draws, digits = count(N, "N"), digit_count(digits)
     law = as_law(law).subs({ARMS: draws})
     closed = law.closed_mean() if draws == 1 else law.closed_expected_max(draws)
-    conditions = _stated(law, law.mean_conditions(), S.One if draws.is_Symbol else draws)
+    conditions = _stated(law, law.mean_conditions())
+    if not draws.is_Symbol:
+        conditions += worth_stating([at_most(1, draws)], draws.free_symbols)
     if closed is not None:
         return Value.exact(closed, digits, conditions=conditions)
-    at_most = law.expected_max_at_most(draws)
+    ceiling = law.expected_max_at_most(draws)
     if draws.free_symbols or law.free_symbols:
-        return Value(None, None, None, "undecided", at_most, conditions=conditions)
-    return replace(certified_expected_max(law, int(draws), digits), at_most=at_most)
+        return Value(None, None, None, "undecided", ceiling, conditions=conditions)
+    return replace(certified_expected_max(law, int(draws), digits), at_most=ceiling)
 
 
 @timed(Value.unknown(LATE))

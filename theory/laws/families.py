@@ -62,7 +62,7 @@ class Gumbel(_Located):
     """The Gumbel law, P(Z ≤ x) = exp(−exp(−(x − loc)/scale)). Following its perturbed leader is Exp3."""
 
     def pieces(self) -> tuple[Piece, ...]:
-        return (Piece(-oo, oo, 1 - exp(-exp(-self._standard))),)
+        return (Piece(-oo, oo, 1 - exponential(-exponential(-self._standard))),)
 
     def closed_hazard_sup(self) -> ClosedPeak:
         return ClosedPeak(1 / self.scale, False, oo)
@@ -134,11 +134,11 @@ class Weibull(_Shaped):
         return (Piece(S.Zero, oo, exp(-(x**self.shape))),)
 
     def closed_hazard_sup(self) -> ClosedPeak:
-        if self.shape == 1:
-            return ClosedPeak(S.One, True, S.Zero)
         if self.shape.free_symbols:
             return ClosedPeak(sympy.Piecewise((1, sympy.Eq(self.shape, 1)), (oo, True)), None, None)
-        return ClosedPeak(oo, False, oo if is_positive(self.shape - 1) else S.Zero)
+        if is_positive(self.shape - 1):
+            return ClosedPeak(oo, False, oo)
+        return ClosedPeak(oo, False, S.Zero) if is_positive(1 - self.shape) else ClosedPeak(S.One, True, S.Zero)
 
     def closed_mean(self) -> Expr:
         return gamma(1 + 1 / self.shape)
@@ -181,7 +181,7 @@ class Gamma(Distribution):
 
     def pieces(self) -> tuple[Piece, ...]:
         z = self.rate * x
-        return (Piece(S.Zero, oo, exp(-z) if self.shape == 1 else GammaTail(self.shape, z)),)
+        return (Piece(S.Zero, oo, exponential(-z) if self.shape == 1 else GammaTail(self.shape, z)),)
 
     def closed_hazard_sup(self) -> ClosedPeak:
         if is_positive(self.shape - 1, or_zero=True) is False:
@@ -237,7 +237,7 @@ class Logistic(_Located):
     """The logistic law, P(Z > x) = 1/(1 + exp((x − loc)/scale))."""
 
     def pieces(self) -> tuple[Piece, ...]:
-        return (Piece(-oo, oo, 1 / (1 + exp(self._standard))),)
+        return (Piece(-oo, oo, 1 / (1 + exponential(self._standard))),)
 
     def closed_hazard_sup(self) -> ClosedPeak:
         return ClosedPeak(1 / self.scale, False, oo)
@@ -250,7 +250,9 @@ class Laplace(_Located):
     """The Laplace law, with density exp(−|x − loc|/scale)/(2·scale)."""
 
     def pieces(self) -> tuple[Piece, ...]:
-        return Piece(-oo, self.loc, 1 - exp(self._standard) / 2), Piece(self.loc, oo, exp(-self._standard) / 2)
+        return Piece(-oo, self.loc, 1 - exponential(self._standard) / 2), Piece(
+            self.loc, oo, exponential(-self._standard) / 2
+        )
 
     def closed_hazard_sup(self) -> ClosedPeak:
         return ClosedPeak(1 / self.scale, True, self.loc)

@@ -81,7 +81,7 @@ def _proved_pieces(formula: Formula, low: Expr, high: Expr, name: str) -> tuple[
     pieces = smooth_pieces(formula, x, low, high, name)
     _check_end(pieces[0], 1, name)
     _check_end(pieces[-1], -1, name)
-    check_continuity(pieces, x, name)
+    check_continuity(pieces, x, name, formula.expr)
     for piece in pieces:
         _check_falling(piece, name)
     kept = tuple(piece for piece in pieces if piece.expr not in (0, 1))

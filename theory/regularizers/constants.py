@@ -158,8 +158,10 @@ def violation(regularizer: Regularizer, gamma: Parameter, C: Parameter, N: Param
             entry, limit = 1 / (1 / substitute(w, {p: first}) + 1 / others), substitute(allowed, {p: first})
             if sign(entry - limit) == 1:
                 point = (first, second, *[rest] * (arms - 2))
-                slopes = {q: float(enclose(substitute(slope, {p: q})).lower) for q in set(point)}
-                estimates = tuple(max(slopes.values()) - slopes[q] for q in point)
+                slopes = {q: enclose(substitute(slope, {p: q})).lower for q in set(point)}
+                if not all(-1e300 < value < 1e300 for value in slopes.values()):
+                    continue  # no estimates in floats lead here
+                estimates = tuple(float(max(slopes.values()) - slopes[q]) for q in point)
                 return Violation(
                     tuple(Fraction(q.p, q.q) for q in point),
                     estimates,

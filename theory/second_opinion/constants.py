@@ -80,7 +80,9 @@ def _area(height: Callable[[float], arb]) -> tuple[float, float]:
             heapq.heappush(steps, step(*half, most, least))
     lower = math.fsum((far - near) * least for _, near, far, _, least in steps)
     upper = math.fsum((far - near) * most for _, near, far, most, _ in steps)
-    has_ended = bounds(_DISTANCES[-1])[1] * _DISTANCES[-1] <= ROUNDING * lower
+    # Nothing bounds what lies further out. It is taken for nothing if the tail is tiny, and not seen to fall slowly.
+    last = _DISTANCES[-1]
+    has_ended = bounds(last)[1] * last <= ROUNDING * lower and not 2 * height(2 * last) > height(last)
     return lower * (1 - ROUNDING), upper * (1 + 1000 * ROUNDING) if has_ended else math.inf
 
 
@@ -192,5 +194,6 @@ def contradicts_consistency(regularizer: str, gamma: str, claimed: Ends, best: S
         return 1 / (arb(c) ** arb(exponent({})) * curvature) if 0 < a < c < 1 else arb.nan()
 
     centres = [fmpq(1, 2**k) for k in (40, 12, 6, 3)] + [fmpq(k, 4) for k in (1, 2, 3)] + [1 - fmpq(1, 2**20)]
-    grid = [centre * (1 + fmpq(k, 2**24)) for centre in centres for k in range(3)]
+    # Beside the round numbers, since a formula may have any value at a joint itself.
+    grid = [centre * (1 + fmpq(k, 7**9)) for centre in centres for k in (1, 2, 3)]
     return _contradicts(_Quotient(_function(regularizer, "p"), 3, rate), grid, claimed, best)

@@ -45,8 +45,8 @@ def _power(base: Number, exponent: Number, is_fixed: bool) -> Number:
     if sign(base) == 0:
         return 0 * _within(fmpq(sign(exponent)), 1)
     if not (is_fixed and isinstance(exponent, fmpq) and exponent.q == 1):
-        # A fixed exponent that is a ball may be a whole number in disguise.
-        if is_fixed and base < 0 and isinstance(exponent, arb) and exponent.contains_integer():
+        # The exponent may be a fixed whole number in disguise.
+        if base < 0 and arb(exponent).contains_integer():
             raise UnclearError
         _within(base, 1)
     is_exact = isinstance(base, fmpq) and isinstance(exponent, fmpq) and exponent.q == 1
@@ -114,7 +114,7 @@ _FUNCTIONS: dict[str, Callable[..., Number]] = {
     "studenttail": _student_tail,
 }
 _CONSTANTS = {"pi": arb.pi, "e": arb.const_e, "E": arb.const_e, "EulerGamma": arb.const_euler}
-_CONSTANTS |= {"oo": arb.pos_inf, "inf": arb.pos_inf}
+_CONSTANTS |= {"π": arb.pi, "oo": arb.pos_inf, "inf": arb.pos_inf}
 _ARITHMETIC: dict[type, Callable[[Number, Number], Number]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,

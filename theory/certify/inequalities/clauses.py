@@ -16,8 +16,14 @@ _DECLARATIONS = [
 _BOUNDED_INTEGER = re.compile(r"integer\s+(.+)|(.+)\s+integer")
 _SHARED_BOUND = re.compile(rf"({_NAME}(?:\s*,\s*{_NAME})+)(\s*(?:[<>≤≥∈]|\bin\b).*)")
 _MEMBERSHIP = re.compile(rf"({_NAME})\s*(?:\bin\b|∈)\s*([\[(])([^,]+),([^,]+)([\])])")
-_AMBIGUOUS = [re.compile(rf"[{way}]=?\s*({_NAME})(?:\s*,\s*(?!\1\b){_NAME})+\s*[{way}]") for way in ("<≤", ">≥")]
-_VARIABLE = re.compile(rf"(?<![\w.])(?!(?:e|E|pi|EulerGamma|oo|inf)\b){_NAME}\b(?!\s*\()")
+_LIST = rf"({_NAME})(?:\s*,\s*(?!\1\b){_NAME})+\s*"
+# In "0 < x, y < 1", "1 <= i, j integers" and "integer m, n >= 1", each end may apply to the whole list.
+_AMBIGUOUS = [
+    *(re.compile(rf"[{way}]=?\s*{_LIST}[{way}]") for way in ("<≤", ">≥")),
+    re.compile(rf"[<>≤≥]=?\s*{_LIST}(?:\s(?:are\s+)?(?:[\w-]+\s+)?(?:integers|reals?)|(?:\sin|∈)\s*[Rℝ])\b"),
+    re.compile(rf"\b(?:[Ii]nteger|int|[Rr]eal)s?\s+{_LIST}(?:[<>≤≥∈]|\bin\b)"),
+]
+_VARIABLE = re.compile(rf"(?<![\w.])(?!(?:e|E|pi|π|EulerGamma|oo|inf)\b){_NAME}\b(?!\s*\()")
 
 
 def clauses(text: str) -> list[str]:

@@ -166,7 +166,9 @@ class _Attempt:
         if isinstance(steps, Exception):
             cause = "its budget of work was spent" if isinstance(steps, OutOfWorkError) else str(steps)
             return "undecided", [Step(f"The proof stopped: {cause}."), Step("No counterexample was found.")]
-        is_inhabited = not statement.integers and any(not part.unsolved for part in parts)
+        # The cells are larger than the region where a variable is whole, or a base may be zero.
+        has_powers = any(need.exponent is not None for c in statement.conditions for need in c.requirements)
+        is_inhabited = not (statement.integers or has_powers) and any(not part.unsolved for part in parts)
         if not is_inhabited and _example(statement, parts) is None:
             return "undecided", [Step("No values were found that satisfy the conditions: they may contradict.")]
         tries = min(LEAST_SPOT_CHECKS + self.spent // WORK_PER_SPOT_CHECK, MOST_SPOT_CHECKS)

@@ -96,7 +96,8 @@ def _satisfying(condition: Relation, cell: Cell, sign_of: SignOf) -> list[Cell]:
 def _tightened(condition: Relation, integers: Sequence[Expr]) -> Relation:
     """A condition on whole numbers, with its bound moved to the nearest whole number."""
     constant, rest = condition.expr.as_independent(*condition.expr.free_symbols, as_Add=True)
-    scale, rest = rest.as_content_primitive()
+    scale, rest = rest.primitive() if rest.is_Add else rest.as_coeff_Mul(rational=True)
+    scale, rest = abs(scale), rest if scale > 0 else -rest
     is_whole = all(
         node in integers or node.is_Integer or node.is_Add or node.is_Mul for node in sympy.preorder_traversal(rest)
     )

@@ -14,7 +14,6 @@ from theory.formula import SIGNS, Requirement, parse, parse_comparisons, shorten
 from theory.parameters import exact, invalid
 from theory.printing import to_text
 from theory.second_opinion.statements import Trial
-from theory.special import substitute
 from theory.switches import held
 
 MOST_VARIABLES = 12
@@ -69,8 +68,11 @@ class _Reader:
             raise invalid(name, given, "text or a sympy relation")
         for symbol in sorted(given.free_symbols, key=str):
             self.adopt(symbol)
-        decimals = {number: exact(float(number), name) for number in given.atoms(sympy.Float)}
-        return f" {given.rel_op} ".join(to_text(substitute(held(side), decimals)) for side in given.args)
+        for constant in given.atoms(sympy.NumberSymbol, type(sympy.zoo), type(sympy.I)):
+            if constant not in (sympy.pi, sympy.E, sympy.EulerGamma):
+                raise ValueError(f"{name} cannot use {constant}")
+        decimals = {number: exact(number, name) for number in given.atoms(sympy.Float)}
+        return f" {given.rel_op} ".join(to_text(held(side, decimals)) for side in given.args)
 
     def adopt(self, symbol: Expr) -> None:
         name = symbol.name
@@ -111,7 +113,7 @@ class _Reader:
     def conditions(self, text: str) -> list[Relation]:
         found = self.links(text)
         is_constant = any(not any(side.free_symbols for side in link.sides) for link in found)
-        if is_constant and set(re.findall(r"\b(?:e|E|pi)\b", text)) - set(self.symbols):
+        if is_constant and set(re.findall(r"\b(?:e|E|pi|π)\b", text)) - set(self.symbols):
             raise ValueError(
                 f"the condition {shorten(text)} has no variable: e, E and pi are constants, "
                 "so give your variable another name"
