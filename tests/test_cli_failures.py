@@ -37,14 +37,14 @@ def throw(error):
     ],
 )
 def test_each_failure_has_its_status_also_in_json(regretcheck, monkeypatch, fault, status):
-    monkeypatch.setattr("theory.bounds.bound", fault)
+    monkeypatch.setattr("theory.bounds.choosing.bound", fault)
     code, out, err = regretcheck("bound Exp3 --json")
     assert (code, json.loads(out)["status"], "Traceback" in err) == (status, status, status == 70)
     assert json.loads(out)["error"]
 
 
 def test_a_value_error_in_our_own_line_is_a_fault_unless_we_raised_it(regretcheck, monkeypatch):
-    monkeypatch.setattr("theory.catalogue.read_algorithm", int)
+    monkeypatch.setattr("theory.bounds.catalogue.read_algorithm", int)
     status, _, err = regretcheck("bound Exp3")
     assert (status, "ValueError: invalid literal" in err) == (70, True)
 
@@ -57,7 +57,7 @@ def test_an_error_keeps_its_status_on_its_way_from_a_dask_worker(regretcheck, mo
     except ValueError as raised:
         sent = core.error_message(raised)
     error, trace = (pickle.loads(sent[part].data) for part in ("exception", "traceback"))
-    monkeypatch.setattr("theory.bounds.bound", throw(error.with_traceback(trace)))
+    monkeypatch.setattr("theory.bounds.choosing.bound", throw(error.with_traceback(trace)))
     assert regretcheck("bound Exp3")[0] == status
 
 

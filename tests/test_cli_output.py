@@ -12,9 +12,9 @@ import pytest
 
 import sims
 import theory
+from sims.cli.recognising import is_ours
 from sims.cli.report_folder import TEXT_FILES
-from sims.figures.report import FIGURES, report_texts
-from theory.cli.recognising import is_ours
+from sims.report.document import FIGURES, report_texts
 
 RELEASED = Path(__file__).parent / "released_outputs"
 TABLE, AUDIT, SWEEP = "table Exp3 -N 2 -T 77", "audit ls.eq-12.1 ls.ex-12.3 --no-simulations", "sweep grid.toml"
@@ -201,9 +201,9 @@ def test_a_released_report_is_renewed_and_then_renewed_again(regretcheck, refusa
     verdict = sims.check(theory.bound(theory.Exp3(), 2, 200), sims.Bernoulli([0.6, 1]))
     monkeypatch.setattr(sims, "check_suite", lambda seed: [verdict])
     monkeypatch.setattr(sims, "audit", lambda seed: theory.audit("ls.eq-12.1"))
-    monkeypatch.setattr("sims.figures.report.FIGURES", {"scales": FIGURES["scales"]._replace(draw=lambda *_: None)})
+    monkeypatch.setattr("sims.report.document.FIGURES", {"scales": FIGURES["scales"]._replace(draw=lambda *_: None)})
     texts = report_texts([verdict], theory.errata_latex(sims.audit(seed=0)), 0)
-    monkeypatch.setattr("sims.figures.report.report_texts", lambda *_: dict(texts))  # computed once for three runs
+    monkeypatch.setattr("sims.report.document.report_texts", lambda *_: dict(texts))  # computed once for three runs
     folder = shutil.copytree(RELEASED / "report", Path("report"))
     (folder / "mine.tex").write_text("mine")
     for _ in range(2):

@@ -13,7 +13,7 @@ import pytest
 
 import sims
 import theory
-from theory.catalogue import constructors
+from theory.bounds.catalogue import constructors
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

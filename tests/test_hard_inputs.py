@@ -8,7 +8,7 @@ import pytest
 
 import sims
 import theory
-from sims.games import Game
+from sims.play.games import Game
 from theory import FTPL, FTRL, Exp3, Exp3IX, Exp3P, Tsallis, bound
 
 FIXED = [

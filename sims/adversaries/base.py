@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 from sympy import Expr
 
 from sims.engine.players import AdversaryKernels
-from theory.frozen import Frozen
-from theory.parameters import exact, invalid, is_positive
-from theory.symbols import N, T
+from theory.exact.frozen import Frozen
+from theory.exact.parameters import exact, invalid, is_positive
+from theory.exact.symbols import N, T
 
 MOST_ARMS = 100_000
 

@@ -15,7 +15,7 @@ from sims.adversaries.matrix import Losses, Range, checked_range
 from sims.loss_files.cells import is_number
 from sims.loss_files.rows import from_rows, split
 from sims.loss_files.table import Columns, Table, from_object
-from theory.cli.refusals import refusals_about
+from theory.exact.refusals import refusals_about
 
 ARRAYS, WORKBOOKS = (".npy", ".npz", ".parquet"), (".xlsx", ".xlsm")
 

@@ -14,10 +14,10 @@ from sims.engine.compiler import kernel
 from sims.engine.players import AdversaryKernels, Opponent, opponent_rests
 from sims.loss_files.layout import find_arms
 from sims.loss_files.table import Table, from_object
-from theory.balls import approximate
-from theory.curves import Floats
-from theory.frozen import argument_text
-from theory.parameters import Parameter, exact, flag, invalid
+from theory.exact.balls import approximate
+from theory.exact.frozen import argument_text
+from theory.exact.parameters import Parameter, exact, flag, invalid
+from theory.smoothing.curves import Floats
 
 MOST_PRINTED_CELLS = 2000
 Range = Sequence[Parameter] | None

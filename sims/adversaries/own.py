@@ -11,8 +11,8 @@ from sims.engine.plain_python import PlainPython
 from sims.engine.players import AdversaryKernels, Opponent, opponent_rests, reveal_committed
 from sims.engine.snapshot import Snapshot
 from sims.engine.streams import uniform
-from theory.curves import Floats
-from theory.parameters import Parameter, whole
+from theory.exact.parameters import Parameter, whole
+from theory.smoothing.curves import Floats
 
 
 class Adaptive(OwnCode, Adversary):

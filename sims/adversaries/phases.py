@@ -13,9 +13,9 @@ from sims.adversaries.base import MOST_ARMS, Adversary, loss_vector, unit_loss
 from sims.engine.compiler import kernel
 from sims.engine.players import AdversaryKernels, Opponent
 from sims.engine.streams import binomial, uniform
-from theory.balls import approximate
-from theory.curves import Floats
-from theory.parameters import Parameter, invalid, positive, whole
+from theory.exact.balls import approximate
+from theory.exact.parameters import Parameter, invalid, positive, whole
+from theory.smoothing.curves import Floats
 
 # numbers: a header, then for each phase its last round and its N means
 IS_RANDOM, BEST_ARM, PHASES = range(3)

@@ -6,8 +6,8 @@ from sympy import Expr
 from sims.adversaries.base import MOST_ARMS, Adversary, unit_loss
 from sims.engine.compiler import kernel
 from sims.engine.players import AdversaryKernels, Opponent, opponent_rests, reveal_committed
-from theory.balls import approximate
-from theory.parameters import Parameter, whole
+from theory.exact.balls import approximate
+from theory.exact.parameters import Parameter, whole
 
 ERROR, LAST_BAIT = range(2)  # numbers
 

@@ -6,14 +6,14 @@ import numpy as np
 
 from sims.adversaries.base import Adversary
 from sims.adversaries.pacer import Pacer
-from sims.batches import work_of
 from sims.checks.measures import Measure
 from sims.checks.search import search_work
 from sims.checks.sequences import runs_to_support
-from sims.games import MOST_RUNS, Game
-from theory.balls import approximate
-from theory.guarantee import Guarantee
-from theory.parameters import Parameter, whole
+from sims.play.batches import work_of
+from sims.play.games import MOST_RUNS, Game
+from theory.bounds.guarantee import Guarantee
+from theory.exact.balls import approximate
+from theory.exact.parameters import Parameter, whole
 
 FIRST_RUNS = 256
 USUAL_RUNS = (4096, 200_000)

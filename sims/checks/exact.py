@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sims.adversaries.matrix import Losses
-from sims.games import playable
-from sims.states import States, determined_kernels
+from sims.play.games import playable
+from sims.play.one_round import States, determined_kernels
 
 MOST_PATH_CELLS = 2**24
 

@@ -10,14 +10,14 @@ from typing import Self
 import numpy as np
 
 from sims.adversaries.base import Adversary, as_adversary
-from sims.batches import play_runs
 from sims.checks.rounding import rounding_error
 from sims.checks.sequences import mean_interval, quantile_interval
-from sims.games import Game
-from theory.balls import approximate
-from theory.curves import Floats
-from theory.guarantee import Guarantee
-from theory.parameters import Parameter, invalid
+from sims.play.batches import play_runs
+from sims.play.games import Game
+from theory.bounds.guarantee import Guarantee
+from theory.exact.balls import approximate
+from theory.exact.parameters import Parameter, invalid
+from theory.smoothing.curves import Floats
 
 
 def as_checkable(guarantee: object) -> Guarantee:

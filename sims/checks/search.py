@@ -13,17 +13,17 @@ from sims.adversaries.base import Adversary
 from sims.adversaries.pacer import Pacer
 from sims.adversaries.phases import Bernoulli, Phases, StochasticallyConstrained, VarianceTrap
 from sims.adversaries.traps import AdaptiveTrap
-from sims.batches import play_runs, work_of, worker_count
 from sims.checks.measures import Measure, as_checkable, why_not_covered
 from sims.checks.worst_case import WorstCaseAdversary
 from sims.engine.executors import thread_count
-from sims.games import Game
-from sims.progress import Progress
-from theory.algorithms.base import Algorithm
-from theory.balls import approximate
-from theory.guarantee import Guarantee
-from theory.parameters import Parameter
-from theory.tuning import short_rational
+from sims.play.batches import play_runs, work_of, worker_count
+from sims.play.games import Game
+from sims.play.progress import Progress
+from theory.bounds.algorithms.base import Algorithm
+from theory.bounds.guarantee import Guarantee
+from theory.exact.balls import approximate
+from theory.exact.parameters import Parameter
+from theory.smoothing.tuning import short_rational
 
 NANOSECONDS = 4e9
 EVALUATIONS = (24, 300)

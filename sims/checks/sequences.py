@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from theory.curves import Floats
+from theory.smoothing.curves import Floats
 
 _FRACTIONS = np.array([0.999, 0.95, 0.8, *0.6 / 2.0 ** np.arange(13)])[:, None]
 _CHUNK = 4096

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import theory
 from sims.adversaries.base import Adversary
+from sims.checks.catalogue import read_adversary
 from sims.checks.measures import why_not_covered
 from sims.checks.verdicts import Verdict, check_all
-from sims.names import read_adversary
-from theory.catalogue import read_algorithm
-from theory.derivation import NotApplicableError
-from theory.guarantee import Guarantee
-from theory.parameters import Parameter
+from theory.bounds.catalogue import read_algorithm
+from theory.bounds.derivation import NotApplicableError
+from theory.bounds.guarantee import Guarantee
+from theory.exact.parameters import Parameter
 
 ARMS, ROUNDS, DELTA, BEST_LOSS = 5, 2000, "1/20", "T/20"
 

@@ -7,16 +7,16 @@ from fractions import Fraction
 import sympy
 
 from sims.checks.verdicts import Verdict
-from theory.balls import exclusive
-from theory.guarantee import Guarantee
+from theory.bounds.guarantee import Guarantee
+from theory.exact.balls import exclusive
+from theory.exact.parameters import invalid
+from theory.exact.printing import Names, Rounding, number_text
 from theory.latex.booktabs import ARTICLE_WIDTH
 from theory.latex.bound_cells import bound_cell, settings
 from theory.latex.cells import Cell, Math, Part, Style
 from theory.latex.grid import Grid, chosen_columns
-from theory.latex.names import algorithm_name, labelled, listed
 from theory.latex.tabular import Output, Rendered
-from theory.parameters import invalid
-from theory.printing import Names, Rounding, number_text
+from theory.latex.titles import algorithm_name, labelled, listed
 
 USUAL_COLUMNS = ("bound", "estimate", "interval", "ratio", "outcome")
 

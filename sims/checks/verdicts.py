@@ -10,19 +10,19 @@ from typing import Any, Literal
 import numpy as np
 
 from sims.adversaries.base import Adversary
-from sims.batches import worker_count
 from sims.checks import journal
 from sims.checks.effort import CLOSE_CALLS, least_work, run_limit, sample_sizes
 from sims.checks.measures import Measure, as_checkable
 from sims.checks.search import hardest
 from sims.engine.executors import thread_count
-from sims.games import seed_of
-from sims.progress import Progress
-from theory.balls import approximate
-from theory.curves import Floats
-from theory.guarantee import Guarantee
-from theory.parameters import Parameter, invalid, proportion
-from theory.printing import Rounding, number_text
+from sims.play.batches import worker_count
+from sims.play.games import seed_of
+from sims.play.progress import Progress
+from theory.bounds.guarantee import Guarantee
+from theory.exact.balls import approximate
+from theory.exact.parameters import Parameter, invalid, proportion
+from theory.exact.printing import Rounding, number_text
+from theory.smoothing.curves import Floats
 
 Outcome = Literal["supported", "refuted", "inconclusive", "vacuous"]
 

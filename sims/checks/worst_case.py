@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sims.adversaries.base import Adversary
+from sims.engine.batch import is_varying
 from sims.engine.compiler import inline, kernel
 from sims.engine.floats import bits_of
-from sims.engine.match import is_varying
 from sims.engine.players import (
     AdversaryKernels,
     Integers,
@@ -25,12 +25,12 @@ from sims.engine.players import (
     opponent_rests,
     reveal_committed,
 )
-from sims.games import playable
-from sims.progress import Progress
-from sims.states import States, determined_kernels
-from theory.algorithms.base import Algorithm
-from theory.curves import Floats
-from theory.parameters import Parameter, invalid, whole
+from sims.play.games import playable
+from sims.play.one_round import States, determined_kernels
+from sims.play.progress import Progress
+from theory.bounds.algorithms.base import Algorithm
+from theory.exact.parameters import Parameter, invalid, whole
+from theory.smoothing.curves import Floats
 
 MOST_ROUNDS = 10**6
 NANOSECONDS = 6e8

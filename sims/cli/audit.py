@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from theory.cli.common import Status, json_option
-from theory.cli.output import file_type, force_option, output_format, require_replaceable
-from theory.cli.recognising import is_ours
+from sims.cli.conventions import Status, json_option
+from sims.cli.output import file_type, force_option, output_format, require_replaceable
+from sims.cli.recognising import is_ours
 
 
 @click.command()
@@ -43,7 +43,7 @@ def audit(
     import sims
     import theory
     from theory.claims.errata import errata_latex, errata_markdown, summary
-    from theory.files import write_whole
+    from theory.latex.files import write_whole
 
     findings = theory.audit(ids or None) if no_simulations else sims.audit(ids or None)
     if form == "json":

@@ -4,15 +4,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sims.cli.common import adversary_options, cluster, seed_option, take_adversary, worker_options
-from theory.cli.common import Status, guarantee_options, json_option, print_json, print_rows, status_of
+from sims.cli.conventions import Status, guarantee_options, json_option, print_json, print_rows, status_of
+from sims.cli.game_options import adversary_options, cluster, seed_option, take_adversary, worker_options
 
 if TYPE_CHECKING:
     from sims.checks.verdicts import Verdict
 
 
 def _print_table(verdicts: list["Verdict"], level: str, with_adversaries: bool) -> None:
-    from theory.printing import to_text
+    from theory.exact.printing import to_text
 
     first, deltas = verdicts[0].guarantee, {v.guarantee.delta for v in verdicts} - {None}
     tail = "".join(f", delta = {to_text(delta)}" for delta in deltas)
@@ -64,7 +64,7 @@ def check(
     """
     import theory
     from sims.checks import suite, verdicts
-    from theory.catalogue import read_algorithm
+    from theory.bounds.catalogue import read_algorithm
 
     playing = {name: arguments.pop(name) for name in ("level", "seed", "max_runs", "workers")}
     adversary = take_adversary(arguments, arguments["N"])

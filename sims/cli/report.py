@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from sims.cli.common import seed_option
+from sims.cli.conventions import Status, json_option, print_json, status_of
+from sims.cli.game_options import seed_option
+from sims.cli.output import check_option, force_option, write_or_check
 from sims.cli.report_folder import require_renewable, with_checksum
-from theory.cli.common import Status, json_option, print_json, status_of
-from theory.cli.output import check_option, force_option, write_or_check
 
 
 @click.command()
@@ -28,8 +28,8 @@ def report(output: Path, seed: int, force: bool, check: bool, as_json: bool) -> 
     --check compares the .tex files, and not the figures.
     """
     import sims
-    from sims.figures.report import FIGURES, draw_figures, report_texts
-    from sims.games import seed_of
+    from sims.play.games import seed_of
+    from sims.report.document import FIGURES, draw_figures, report_texts
     from theory.claims.errata import errata_latex
 
     seed = seed_of(seed)

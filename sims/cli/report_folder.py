@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from theory.cli.output import require_replaceable, text_of
-from theory.cli.recognising import is_ours
+from sims.cli.output import require_replaceable, text_of
+from sims.cli.recognising import is_ours
 
 _CHECKSUM = "% regretcheck renews this file only while it has this checksum: "
 _FIRST_VERSION = "3a723b156b23e0449592b87691c867b26f58fdda5bd0604ecdd3d8c95efd7d05"  # whose report.tex did not state it

@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from sims.cli.common import adversary_options, cluster, seed_option, take_adversary, worker_options
-from theory.cli.common import Status, json_option, print_json, print_rows
+from sims.cli.conventions import Status, json_option, print_json, print_rows
+from sims.cli.game_options import adversary_options, cluster, seed_option, take_adversary, worker_options
 
 
 @click.command()
@@ -23,8 +23,8 @@ def simulate(
     """Play an algorithm and summarise its regret, as in: simulate "Exp3()" -N 10 -T 10000."""
     import sims
     from sims.adversaries.base import MOST_ARMS
-    from theory.catalogue import read_algorithm
-    from theory.parameters import whole
+    from theory.bounds.catalogue import read_algorithm
+    from theory.exact.parameters import whole
 
     named, count = read_algorithm(algorithm), whole(arms or 10, "N", 2, MOST_ARMS)
     adversary = take_adversary(arguments, arms) or sims.Bernoulli([0.4] + [0.5] * (count - 1))

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from sims.cli.common import cluster, worker_options
-from theory.cli.common import Status, json_option, print_json, status_of
-from theory.cli.output import file_type, force_option, output_format, require_replaceable
-from theory.cli.recognising import csv_records
+from sims.cli.conventions import Status, json_option, print_json, status_of
+from sims.cli.game_options import cluster, worker_options
+from sims.cli.output import file_type, force_option, output_format, require_replaceable
+from sims.cli.recognising import csv_records
 
 _FIRST_VERSIONS_HEADER = (
     "algorithm,adversary,N,T,delta,regret,theorem,bound,outcome,estimate,lower,upper,ratio,runs,played,"
@@ -61,7 +61,7 @@ def sweep(
     from collections import Counter
 
     import sims
-    from theory.files import write_whole
+    from theory.latex.files import write_whole
 
     output_format(output, ("csv",))
     if output is not None:

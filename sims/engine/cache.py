@@ -16,7 +16,7 @@ from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.serialize import dumps
 from numba.extending import is_jitted
 
-from theory import curves
+from theory.smoothing import curves
 
 
 @functools.cache

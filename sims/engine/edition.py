@@ -10,7 +10,7 @@ import sims
 import theory
 
 # These parts only read arguments, show results or audit the papers. Any other file counts, a new one too.
-_WITHOUT_EFFECT = {"cli", "figures", "latex", "claims", "claims.py", "entry_points", "progress.py", "strategies.py"}
+_WITHOUT_EFFECT = {"cli", "figures", "latex", "claims", "report", "entry_points", "strategies.py"}
 
 
 def _sources() -> Iterator[tuple[tuple[str, ...], Path]]:

@@ -11,7 +11,7 @@ from sims.engine import streams
 from sims.engine.compiler import inline, kernel
 from sims.engine.players import Integers, Learner, LearnerKernel, Opponent, OpponentKernel
 from sims.engine.streams import Words
-from theory.curves import Floats
+from theory.smoothing.curves import Floats
 
 FINE, POLICY_STOPPED, ADVERSARY_STOPPED = 0, 1, 2
 

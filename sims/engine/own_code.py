@@ -17,9 +17,9 @@ from sims.engine.index_checks import checked
 from sims.engine.plain_python import PlainPython, check_repeatable, generator_makers
 from sims.engine.reach import Reach
 from sims.engine.snapshot import Snapshot
-from theory.curves import Floats
-from theory.frozen import Frozen
-from theory.parameters import invalid
+from theory.exact.frozen import Frozen
+from theory.exact.parameters import invalid
+from theory.smoothing.curves import Floats
 
 Function = Callable[..., Any]
 

@@ -16,7 +16,7 @@ from sympy import Expr
 from sims.engine.by_reference import by_reference
 from sims.engine.compiler import inline, kernel, require_compiler
 from sims.engine.streams import Words, uniform
-from theory.curves import Floats
+from theory.smoothing.curves import Floats
 
 Integers = NDArray[np.int64]
 

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from sympy import Expr, S
 
-from theory.balls import approximate, exclusive
-from theory.curves import Floats
-from theory.special import substitute
-from theory.switches import Comparison, Rounding
-from theory.symbols import t
+from theory.exact.balls import approximate, exclusive
+from theory.exact.held_functions import substitute
+from theory.exact.switches import Comparison, Rounding
+from theory.exact.symbols import t
+from theory.smoothing.curves import Floats
 
 TOO_CLOSE = 1e-13
 """Rounding may put a number this near a jump on either side of it."""

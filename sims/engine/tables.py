@@ -13,7 +13,7 @@ from numpy.polynomial import chebyshev
 
 from sims.engine.compiler import inline
 from sims.engine.floats import bits_of, float_of, multiply_add
-from theory.curves import EPSILON, Floats, chebyshev_fit
+from theory.smoothing.curves import EPSILON, Floats, chebyshev_fit
 
 TOLERANCE = 1e-13
 MOST_CELLS = 400_000

@@ -6,10 +6,10 @@ import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from theory.files import write_whole
+from theory.exact.parameters import choice, invalid
 from theory.latex.cells import Cell, Style
-from theory.latex.names import algorithm_name
-from theory.parameters import choice, invalid
+from theory.latex.files import write_whole
+from theory.latex.titles import algorithm_name
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -8,15 +8,15 @@ import numpy as np
 
 import theory
 from sims.figures.canvas import axes, literal, logarithmic_x, name_of, next_style, with_legend
-from theory.algorithms.base import Algorithm
-from theory.balls import approximate, exclusive
-from theory.derivation import NotApplicableError
+from theory.bounds.algorithms.base import Algorithm
+from theory.bounds.derivation import NotApplicableError
+from theory.exact.balls import approximate, exclusive
+from theory.exact.parameters import Parameter, invalid
+from theory.exact.value import Value
 from theory.latex.cells import Cell, Style
-from theory.latex.names import labelled, law_name
-from theory.laws.distribution import Distribution, as_law
-from theory.parameters import Parameter, invalid
-from theory.tuning import short_rational
-from theory.value import Value
+from theory.latex.titles import labelled, law_name
+from theory.smoothing.laws.distribution import Distribution, as_law
+from theory.smoothing.tuning import short_rational
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -10,12 +10,12 @@ from sims.checks.measures import as_checkable, why_not_covered
 from sims.checks.sequences import quantile_interval
 from sims.checks.verdicts import error_level
 from sims.figures.canvas import BAND_OPACITY, axes, literal, logarithmic_x, name_of, next_style, with_legend
-from sims.simulation import Runs
-from theory.guarantee import Guarantee
+from sims.play.simulation import Runs
+from theory.bounds.guarantee import Guarantee
+from theory.exact.parameters import Parameter, invalid
+from theory.exact.printing import number_text
 from theory.latex.bound_cells import SENSES
-from theory.parameters import Parameter, invalid
-from theory.printing import number_text
-from theory.tuning import short_rational
+from theory.smoothing.tuning import short_rational
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from sympy import Expr
 
+from sims.checks.catalogue import read_adversary
 from sims.figures.canvas import axes, literal, logarithmic_x, next_style, with_legend
-from sims.names import read_adversary
 from sims.sweeps.results import Sweep
-from theory.catalogue import read_algorithm
-from theory.frozen import Frozen, argument_text
-from theory.parameters import invalid
+from theory.bounds.catalogue import read_algorithm
+from theory.exact.frozen import Frozen, argument_text
+from theory.exact.parameters import invalid
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,7 +7,7 @@ import numpy as np
 
 from sims.loss_files.cells import COUNTERS, DATE, MISSING, SUMMARY, TRUTHS, is_label, is_number, role_of
 from sims.loss_files.table import LIST_THE_ARMS, Columns, Table
-from theory.curves import Floats
+from theory.smoothing.curves import Floats
 
 LOG = "a log of the played arm alone will not do, as regret needs every arm's loss in every round"
 ONE_RUN = "give one run, sorted from first to last. In a long table, name the losses with columns= (--columns)"

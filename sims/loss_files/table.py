@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sims.loss_files.cells import TRUTHS, is_label, is_number, number_in, role_of
-from theory.curves import Floats
-from theory.parameters import invalid
+from theory.exact.parameters import invalid
+from theory.smoothing.curves import Floats
 
 LIST_THE_ARMS, SHOWN = "list the arms with columns= (--columns)", {"": "empty", "nan": "NaN"}
 Columns = Sequence[str | int] | None

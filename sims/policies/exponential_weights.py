@@ -5,15 +5,15 @@ import dataclasses
 import numpy as np
 from sympy import Expr, S
 
+from sims.engine.batch import is_varying
 from sims.engine.compiler import inline, kernel
 from sims.engine.floats import exp
-from sims.engine.match import is_varying
 from sims.engine.players import Learner, PolicyKernels, draw, learner_rests
 from sims.engine.streams import uniform
 from sims.policies.registry import kernels_for
-from theory.algorithms.exp3 import Exp3
-from theory.algorithms.exp3_ix import Exp3IX
-from theory.algorithms.exp3_p import Exp3P
+from theory.bounds.algorithms.exp3 import Exp3
+from theory.bounds.algorithms.exp3_ix import Exp3IX
+from theory.bounds.algorithms.exp3_p import Exp3P
 
 ETA, IMPLICIT, UNIFORM_SHARE, BIAS = range(4)  # the rates
 LEVEL, SCRATCH, CHOSEN, TOTAL, SO_FAR, TREE = range(6)  # rows of memory

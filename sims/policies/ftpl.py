@@ -12,9 +12,9 @@ from sims.engine.streams import State, advance, load, store, to_uniform, uniform
 from sims.engine.tables import WIDTH
 from sims.policies.noise import DEPTH_IN_PLAY, FULL_DEPTH, QUANTILE, chance_to_lead, noise_at, noise_tables
 from sims.policies.registry import kernels_for
-from theory.algorithms.ftpl import FTPL
-from theory.balls import approximate
-from theory.curves import Floats
+from theory.bounds.algorithms.ftpl import FTPL
+from theory.exact.balls import approximate
+from theory.smoothing.curves import Floats
 
 CAP, IS_CONDITIONAL = range(2)  # numbers
 TABLES = WIDTH

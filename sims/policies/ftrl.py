@@ -28,7 +28,7 @@ from sims.policies.normalizer import (
     solve,
 )
 from sims.policies.registry import kernels_for
-from theory.algorithms.ftrl import FTRL
+from theory.bounds.algorithms.ftrl import FTRL
 
 MOST_SCANNED = 16
 

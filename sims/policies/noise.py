@@ -8,10 +8,10 @@ import numpy as np
 from sims.engine.compiler import inline, kernel
 from sims.engine.floats import exp
 from sims.engine.tables import WIDTH, look_up, tabulate
-from theory.balls import approximate
-from theory.curves import Floats, chebyshev_fit
-from theory.laws.distribution import Distribution
-from theory.potentials import log_odds_curve
+from theory.exact.balls import approximate
+from theory.smoothing.curves import Floats, chebyshev_fit
+from theory.smoothing.laws.distribution import Distribution
+from theory.smoothing.potentials import log_odds_curve
 
 DEPTH_IN_PLAY = 76.0
 """How far into the tails the tables reach, in log-odds. An arm as unlikely as exp(−37) is never drawn."""

@@ -15,10 +15,10 @@ from sims.engine.compiler import inline, kernel
 from sims.engine.floats import exp, log1p, multiply_add
 from sims.engine.players import Learner
 from sims.engine.tables import look_up_with_slope, tabulate
-from theory.balls import approximate
-from theory.curves import Curve, Floats
-from theory.potentials import slope_curve
-from theory.regularizers.separable import Regularizer
+from theory.exact.balls import approximate
+from theory.smoothing.curves import Curve, Floats
+from theory.smoothing.potentials import slope_curve
+from theory.smoothing.regularizers.separable import Regularizer
 
 # ψ″ = c·p^(−1−1/m) gives φ(g) = (1 + g/m)^(−m), which needs no exp or log for m = 1 or 2.
 RATIONAL, POWER, TABULATED = range(3)

@@ -10,7 +10,7 @@ from sims.engine.plain_python import PlainPython
 from sims.engine.players import Learner, PolicyKernels, draw, learner_rests
 from sims.engine.snapshot import Snapshot
 from sims.policies.registry import kernels_for
-from theory.curves import Floats
+from theory.smoothing.curves import Floats
 
 SUM_TOLERANCE = 1e-9
 

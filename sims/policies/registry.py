@@ -3,7 +3,7 @@
 import functools
 
 from sims.engine.players import PolicyKernels
-from theory.parameters import invalid
+from theory.exact.parameters import invalid
 
 
 @functools.singledispatch

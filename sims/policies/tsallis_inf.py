@@ -7,7 +7,7 @@ from sims.engine.players import Learner, PolicyKernels
 from sims.policies.ftrl import fill_probabilities, regularized_leader
 from sims.policies.normalizer import follow_the_leader
 from sims.policies.registry import kernels_for
-from theory.algorithms.tsallis_inf import TsallisINF
+from theory.bounds.algorithms.tsallis_inf import TsallisINF
 
 
 @kernel

@@ -13,19 +13,19 @@ import numpy as np
 
 import theory
 from sims.adversaries.base import MOST_ARMS, Adversary, as_adversary
+from sims.checks.catalogue import read_adversary
 from sims.checks.effort import run_limit
 from sims.checks.measures import Measure, as_checkable
 from sims.checks.verdicts import error_level
-from sims.games import MOST_ROUNDS, seed_of
-from sims.names import read_adversary
-from sims.progress import Progress
-from theory.calls import MOST_CALL_CHARACTERS
-from theory.catalogue import read_algorithm
-from theory.cli.refusals import is_refusal, refusals_about
-from theory.derivation import REGRETS, Game, NotApplicableError
-from theory.formula import source_of, syntax_tree
-from theory.guarantee import Guarantee
-from theory.parameters import choice, invalid, proportion, suggestion, whole
+from sims.play.games import MOST_ROUNDS, seed_of
+from sims.play.progress import Progress
+from theory.bounds.catalogue import read_algorithm
+from theory.bounds.derivation import REGRETS, NotApplicableError, Setting
+from theory.bounds.guarantee import Guarantee
+from theory.exact.constructor_text import MOST_CALL_CHARACTERS
+from theory.exact.formula import source_of, syntax_tree
+from theory.exact.parameters import choice, invalid, proportion, suggestion, whole
+from theory.exact.refusals import is_refusal, refusals_about
 
 HARDEST = "hardest"
 MOST_CELLS = 100_000
@@ -47,7 +47,7 @@ DEFAULTS: dict[str, Any] = {
 }
 
 
-class Cell(NamedTuple):
+class GridCell(NamedTuple):
     """One point of a grid. It has a guarantee to check, or a note on why not. No adversary means the hardest."""
 
     algorithm: Any
@@ -62,7 +62,7 @@ class Cell(NamedTuple):
 class Grid(NamedTuple):
     """The cells, the whole grid's level, and the options of each cell's check, whose level is a share of it."""
 
-    cells: list[Cell]
+    cells: list[GridCell]
     level: float
     options: dict[str, Any]
 
@@ -88,13 +88,13 @@ def _cell(
     N: int | None,
     T: int | None,
     delta: Any,
-) -> Cell:
+) -> GridCell:
     arms, rounds = N or getattr(adversary, "N", None), T or getattr(adversary, "rounds", None)
     if arms is None or rounds is None:
         raise ValueError(
             f"{'N' if arms is None else 'T'} must be given: the adversary {adversary or HARDEST} does not fix it"
         )
-    delta = Game.checked(arms, rounds, delta).delta
+    delta = Setting.checked(arms, rounds, delta).delta
     asked = {
         "N": arms,
         "T": rounds,
@@ -108,7 +108,7 @@ def _cell(
         else:
             guarantee = theory.conjecture(algorithm, settings["claim"], **asked)
     except NotApplicableError as error:
-        return Cell(algorithm, adversary, arms, rounds, delta, None, str(error))
+        return GridCell(algorithm, adversary, arms, rounds, delta, None, str(error))
     as_checkable(guarantee)
     try:
         if adversary is not None:
@@ -116,11 +116,11 @@ def _cell(
     except ValueError as error:
         if not is_refusal(error):
             raise
-        return Cell(algorithm, adversary, arms, rounds, delta, None, str(error))
-    return Cell(algorithm, adversary, arms, rounds, delta, guarantee)
+        return GridCell(algorithm, adversary, arms, rounds, delta, None, str(error))
+    return GridCell(algorithm, adversary, arms, rounds, delta, guarantee)
 
 
-def _cells(settings: Mapping[str, Any], folder: Path) -> list[Cell]:
+def _cells(settings: Mapping[str, Any], folder: Path) -> list[GridCell]:
     algorithms = [read_algorithm(a) if isinstance(a, str) else a for a in _axis(settings, "algorithms")]
     arms = [None if N is None else whole(N, "N", 2, MOST_ARMS) for N in _axis(settings, "N")]
     rounds = [None if T is None else whole(T, "T", 1, MOST_ROUNDS) for T in _axis(settings, "T")]

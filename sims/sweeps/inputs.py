@@ -10,9 +10,9 @@ from typing import Any
 from sims.adversaries.matrix import Losses
 from sims.engine.edition import LOADED_EDITION, edition_on_disk
 from sims.engine.own_code import OwnCode
-from sims.sweeps.grid import HARDEST, Cell, Grid
-from theory.balls import approximate
-from theory.frozen import Frozen
+from sims.sweeps.grid import HARDEST, Grid, GridCell
+from theory.exact.balls import approximate
+from theory.exact.frozen import Frozen
 
 
 def product_version() -> str:
@@ -31,7 +31,7 @@ def has_own_code(value: object) -> bool:
     return has_own_code(tuple(value.arguments.values()))
 
 
-def described(cell: Cell) -> dict[str, Any]:
+def described(cell: GridCell) -> dict[str, Any]:
     """The columns that every row has, a skipped one too."""
     return {
         "algorithm": repr(cell.algorithm),

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from sims.sweeps.store import RESULT_COLUMNS, Record, cell_name, read_record
+from theory.exact.parameters import invalid
 from theory.latex.tabular import csv_text
-from theory.parameters import invalid
 
 COLUMNS = (
     *("algorithm", "adversary", "N", "T", "delta", "regret", "theorem", "bound"),

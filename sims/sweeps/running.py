@@ -12,18 +12,18 @@ from typing import Any, NamedTuple
 import platformdirs
 
 from sims.adversaries.base import Adversary
-from sims.batches import worker_count
+from sims.checks.catalogue import read_adversary
 from sims.checks.effort import CLOSE_CALLS, least_work
 from sims.checks.verdicts import judge
 from sims.engine.executors import Tasks, thread_count
-from sims.names import read_adversary
-from sims.progress import Progress, hidden
-from sims.sweeps.grid import Cell, read_grid
+from sims.play.batches import worker_count
+from sims.play.progress import Progress, hidden
+from sims.sweeps.grid import GridCell, read_grid
 from sims.sweeps.inputs import cell_inputs, described, has_own_code, product_version
 from sims.sweeps.results import COLUMNS, Sweep, row_of
 from sims.sweeps.store import RESULT_COLUMNS, Record, Store, packed, unpacked
-from theory.files import is_stream
-from theory.parameters import Parameter
+from theory.exact.parameters import Parameter
+from theory.latex.files import is_stream
 
 NANOSECONDS_PER_CELL = 1e7  # beside its games
 MOST_CELLS_SUBMITTED = 4096
@@ -33,7 +33,7 @@ class _Job(NamedTuple):
     """A cell that has no result at this share of the level. `earlier` holds the most runs that were saved for it."""
 
     number: int
-    cell: Cell
+    cell: GridCell
     inputs: dict[str, Any]
     earlier: Record | None
 
@@ -44,7 +44,7 @@ class _Job(NamedTuple):
         return NANOSECONDS_PER_CELL + least_work(self.cell.guarantee, self.cell.adversary, level, max_runs, threads)
 
 
-def _record(cell: Cell, inputs: dict[str, Any], result: dict[str, Any], samples: str | None = None) -> Record:
+def _record(cell: GridCell, inputs: dict[str, Any], result: dict[str, Any], samples: str | None = None) -> Record:
     return Record(inputs, result, {name: described(cell)[name] for name in ("algorithm", "adversary")}, samples)
 
 

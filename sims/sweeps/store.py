@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from theory.curves import Floats
-from theory.files import write_whole
+from theory.latex.files import write_whole
+from theory.smoothing.curves import Floats
 
 FORMAT = 2
 RESULT_COLUMNS = ("outcome", "estimate", "lower", "upper", "ratio", "runs", "played")

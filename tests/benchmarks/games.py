@@ -7,10 +7,10 @@ import numpy as np
 
 import sims
 import theory
-from sims.games import Game
+from sims.play.games import Game
 from tests.benchmarks.timing import header, row, seconds
 from tests.reference.laws import PAIRS
-from theory.catalogue import read_algorithm
+from theory.bounds.catalogue import read_algorithm
 
 ALGORITHMS = (
     "Exp3()",

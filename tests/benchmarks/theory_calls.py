@@ -7,7 +7,7 @@ from pathlib import Path
 
 import theory
 from tests.benchmarks.timing import header, row, seconds
-from theory.catalogue import RANKED, read_algorithm
+from theory.bounds.catalogue import RANKED, read_algorithm
 
 REFERENCE = Path(__file__).parents[1] / "reference"
 INEQUALITIES = [

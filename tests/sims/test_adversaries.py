@@ -10,9 +10,9 @@ from scipy import stats
 
 import sims
 import theory
-from sims.games import Game
-from sims.names import read_adversary
-from sims.simulation import curve_rounds
+from sims.checks.catalogue import read_adversary
+from sims.play.games import Game
+from sims.play.simulation import curve_rounds
 
 
 def totals(adversary, T, runs=1):

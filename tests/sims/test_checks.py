@@ -8,11 +8,11 @@ import pytest
 
 import sims
 import theory
+from sims.checks.catalogue import read_adversary
 from sims.checks.suite import ROWS
-from sims.names import read_adversary
 from tests.reference import plain
 from theory import FTRL, Exp3, Exp3IX, Tsallis, bound, conjecture
-from theory.catalogue import read_algorithm
+from theory.bounds.catalogue import read_algorithm
 
 
 @functools.cache

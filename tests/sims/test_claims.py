@@ -8,8 +8,8 @@ from click.testing import CliRunner
 
 import sims
 import theory
-from sims.claims import SIMULATIONS, compare
 from sims.cli.audit import audit
+from sims.report.claims import SIMULATIONS, compare
 from theory.claims.findings import KINDS
 
 

@@ -76,12 +76,12 @@ def test_a_constant_from_any_file_is_part_of_the_key(monkeypatch):
     assert as_a_new_process() == (6, False)
 
 
-@pytest.mark.parametrize("edited", ["theory/curves.py", "sims/engine/floats.py", "sims/checks/worst_case.py"])
+@pytest.mark.parametrize("edited", ["theory/smoothing/curves.py", "sims/engine/floats.py", "sims/checks/worst_case.py"])
 def test_the_hash_follows_the_source(tmp_path, monkeypatch, edited):
     for package in ("sims", "theory"):
         shutil.copytree(ROOT / package, tmp_path / package, ignore=shutil.ignore_patterns("__pycache__"))
     monkeypatch.setattr(cache, "__file__", str(tmp_path / "sims/engine/cache.py"))
-    monkeypatch.setattr(cache.curves, "__file__", str(tmp_path / "theory/curves.py"))
+    monkeypatch.setattr(cache.curves, "__file__", str(tmp_path / "theory/smoothing/curves.py"))
     before = cache.source_digest.__wrapped__()
     (tmp_path / edited).write_bytes((tmp_path / edited).read_bytes() + b"\n")
     assert cache.source_digest.__wrapped__() != before

@@ -16,7 +16,7 @@ from sims.policies import exponential_weights, ftpl, ftrl
 from sims.policies.noise import DEPTH_IN_PLAY, QUANTILE, noise_at, noise_tables
 from tests.reference import plain
 from tests.reference.laws import NAMES, PAIRS
-from theory.potentials import log_odds_curve
+from theory.smoothing.potentials import log_odds_curve
 
 
 def started(seed, lanes, first_run=0):

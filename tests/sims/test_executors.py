@@ -13,9 +13,9 @@ import pytest
 import sims
 import theory
 from sims.checks import search
-from sims.cli.common import cluster
+from sims.cli.game_options import cluster
 from sims.engine import executors
-from sims.games import Game
+from sims.play.games import Game
 
 GRID = {"algorithms": ["Exp3()", "Exp3IX()"], "adversaries": "Bernoulli([0.7, 1])", "T": 300, "delta": ["none", 0.1]}
 ARMS = sims.Bernoulli([0.3, 0.5])

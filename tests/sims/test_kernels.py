@@ -11,8 +11,8 @@ from scipy import stats
 import sims
 import theory
 from sims.engine import streams
+from sims.play.one_round import States
 from sims.policies import kernels_for
-from sims.states import States
 from tests.reference import plain
 from tests.reference.laws import NAMES, PAIRS
 from theory import FTPL, FTRL, Exp3, Exp3IX, Exp3P, LogBarrier, Shannon, Tsallis, TsallisINF

@@ -13,9 +13,9 @@ import pytest
 from click.testing import CliRunner
 
 import sims
+from sims.checks.catalogue import read_adversary
 from sims.cli import group
-from sims.names import read_adversary
-from theory.cli.refusals import is_refusal
+from theory.exact.refusals import is_refusal
 
 CLEAN = [[0.1, 0.25, 1], [0, 0.5, 0.75], [0.3, 0.125, 0.9], [0.6, 0.7, 0]]
 BODY = "0.1,0.25,1\n0,0.5,0.75\n0.3,0.125,0.9\n0.6,0.7,0\n"

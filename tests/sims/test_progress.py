@@ -9,9 +9,9 @@ import pytest
 
 import sims
 import theory
-from sims import progress
-from sims.games import Game
-from sims.progress import Progress, duration_text
+from sims.play import progress
+from sims.play.games import Game
+from sims.play.progress import Progress, duration_text
 from sims.sweeps import grid
 
 

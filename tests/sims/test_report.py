@@ -18,7 +18,7 @@ def short():
         return [sims.check(theory.bound(a, 2, 200), sims.Bernoulli([0.6, 1]), seed=seed) for a in algorithms]
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("sims.figures.report.T", 300)
+        patch.setattr("sims.report.document.T", 300)
         patch.setattr(sims, "check_suite", few_checks)
         patch.setattr(sims, "audit", lambda **options: theory.audit("alt.table-1"))
         yield
@@ -54,6 +54,6 @@ def test_check_passes_until_the_numbers_change(folder):
 def test_a_refuted_bound_is_reported(tmp_path, monkeypatch):
     false = theory.conjecture(theory.Exp3(), "1", 2, 200)
     monkeypatch.setattr(sims, "check_suite", lambda seed: [sims.check(false, sims.Bernoulli([0.6, 1]))])
-    monkeypatch.setattr("sims.figures.report.FIGURES", {})
+    monkeypatch.setattr("sims.report.document.FIGURES", {})
     assert invoke("-o", tmp_path).return_value == 1
     assert r"\newcommand{\Refuted}{1}" in (tmp_path / "numbers.tex").read_text()

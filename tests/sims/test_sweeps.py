@@ -17,7 +17,7 @@ import theory
 from sims.checks import measures, verdicts
 from sims.sweeps import inputs, running
 from sims.sweeps.grid import files_read
-from theory.cli.refusals import is_refusal
+from theory.exact.refusals import is_refusal
 
 RELEASED = Path(__file__).parents[1] / "reference" / "released"
 GRID = {
@@ -166,7 +166,8 @@ def test_the_code_that_bounds_or_plays_has_a_fingerprint(tmp_path):
 from pathlib import Path
 from sims.engine.edition import LOADED_EDITION, edition_on_disk
 print(LOADED_EDITION)
-for name in "sims/policies/ftrl sims/checks/sequences theory/curves theory/bounds sims/cli/check".split():
+names = "sims/policies/ftrl sims/checks/sequences theory/smoothing/curves theory/bounds/choosing sims/cli/check"
+for name in names.split():
     before, path = edition_on_disk(), Path(name + ".py")
     path.write_bytes(path.read_bytes() + b"edited = 1")
     print(edition_on_disk() != before)

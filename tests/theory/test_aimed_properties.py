@@ -14,11 +14,11 @@ from hypothesis import strategies as st
 
 import sims
 import theory
-from theory.balls import precision
 from theory.certify.expansions import u
-from theory.certify.inequalities import prover
 from theory.certify.taylor import TaylorForm
-from theory.special import GammaTail
+from theory.exact.balls import precision
+from theory.exact.held_functions import GammaTail
+from theory.prover import deciding
 
 seeds = st.integers(0, 10**9)
 
@@ -91,9 +91,9 @@ def test_a_verdict_on_switches_agrees_with_exact_values(variables, seed):
     (left, f), (right, g) = (formula_and_function(choose, depth, variables) for depth in (2, choose([0, 1])))
     sign = choose(["<", "<=", ">"])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(prover, "FIRST_PROOF_WORK", 3000)
-        patch.setattr(prover, "PROOF_WORK", 0)
-        patch.setattr(prover, "SAMPLING_WORK", 3000)
+        patch.setattr(deciding, "FIRST_PROOF_WORK", 3000)
+        patch.setattr(deciding, "PROOF_WORK", 0)
+        patch.setattr(deciding, "SAMPLING_WORK", 3000)
         verdict = theory.prove(f"{left} {sign} {right}")
     assert "our fault" not in str(verdict)
     assert variables or verdict.outcome != "undecided"

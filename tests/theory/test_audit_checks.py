@@ -16,9 +16,9 @@ from sympy import S, exp, log, oo, sqrt
 import theory
 from theory.claims import alt_hazards, alt_tsallis, alt_tuning, ls_chapter
 from theory.claims.audit import CLAIMS
+from theory.claims.computations import agrees, beside, by, counterexample, exceeds, identity, inequality, tends, y, z
+from theory.claims.enumeration import expected_regret
 from theory.claims.findings import Claim
-from theory.claims.steps import agrees, beside, by, counterexample, exceeds, identity, inequality, tends, y, z
-from theory.enumeration import expected_regret
 
 
 def claim(*steps, kind="correct"):
@@ -61,7 +61,7 @@ def test_the_kind_has_no_say_in_the_verdict():
 def test_no_check_lets_sympy_simplify_or_round_a_constant(monkeypatch):
     theory.audit()
     # The prover answers for its own arithmetic, and is most of the cost.
-    monkeypatch.setattr("theory.claims.steps.prove", lambda *_: types.SimpleNamespace(outcome="proved"))
+    monkeypatch.setattr("theory.claims.computations.prove", lambda *_: types.SimpleNamespace(outcome="proved"))
     claims, package = Path(theory.claims.__file__).parent, Path(theory.__file__).parent
     # sympy asks itself whether 1/π is whole when it builds an exponential.
     harmless, offences = {sympy.pi, -sympy.pi, sympy.pi - 1, 1 - sympy.pi}, []

@@ -13,16 +13,16 @@ from hypothesis import strategies as st
 from sympy import Rational, S, atan, cos, erfc, exp, log, sin, sqrt, tanh
 
 import theory
-from theory.balls import precision
 from theory.certify.expansions import LOGS, u
 from theory.certify.integrals import _monomial_integral
 from theory.certify.intervals import EVERYTHING
 from theory.certify.rays import Ray, rays, y
 from theory.certify.signs import is_positive_on
-from theory.certify.suprema import Part, supremum
+from theory.certify.suprema import Profile, supremum
 from theory.certify.tails import limit, range_beyond
 from theory.certify.taylor import TaylorForm
-from theory.special import GammaTail, StudentTail
+from theory.exact.balls import precision
+from theory.exact.held_functions import GammaTail, StudentTail
 
 FORMULAS_PER_EXAMPLE = 6
 
@@ -131,7 +131,7 @@ def test_taylor_forms_hold_the_box(seed, low, parts):
 def test_suprema_and_signs_agree_with_point_values(seed):
     halves = rays(S.One, S(5))
     for formula in formulas(seed)[:3]:
-        peak = supremum([Part(ray, ray.pull(formula, u)) for ray in halves], 8)
+        peak = supremum([Profile(ray, ray.pull(formula, u)) for ray in halves], 8)
         sign = is_positive_on(formula, u, halves, strict=True)
         for step in range(1, 13):
             assert_holds((0 if sign.holds else -math.inf, peak.ends.upper), formula, 1 + Fraction(step, 3))

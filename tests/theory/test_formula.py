@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from sympy import Rational
 
 import theory
-from theory.catalogue import read_algorithm
-from theory.formula import parse
-from theory.parameters import exact
+from theory.bounds.catalogue import read_algorithm
+from theory.exact.formula import parse
+from theory.exact.parameters import exact
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from scipy import optimize, stats
 
 import theory
 from theory import FTPL, FTRL, Exp3, Exp3IX, Exp3P, Frechet, Gaussian, LogBarrier, Tsallis, TsallisINF, bound
-from theory.catalogue import RANKED, read_algorithm
+from theory.bounds.catalogue import RANKED, read_algorithm
 
 
 def formulas(N, T, d):

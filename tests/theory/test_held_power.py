@@ -2,7 +2,7 @@
 
 import sympy
 
-from theory.special import power
+from theory.exact.held_functions import power
 
 
 def test_a_huge_whole_power_is_evaluated_without_expanding_it():

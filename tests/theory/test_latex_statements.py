@@ -10,7 +10,7 @@ import pytest
 import theory
 from tests.pdflatex import compile_body, needs_pdflatex
 from theory import FTPL, FTRL, Exp3, Exp3IX, Exp3P, bound, macros, theorem
-from theory.catalogue import RANKED, read_algorithm
+from theory.bounds.catalogue import RANKED, read_algorithm
 
 PREAMBLE = r"\usepackage{amsthm}\newtheorem{theorem}{Theorem}\newtheorem{conjecture}{Conjecture}"
 UNDECIDED = theory.Value(None, Fraction(1), Fraction(2), "undecided")

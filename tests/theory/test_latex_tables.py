@@ -10,9 +10,9 @@ import pytest
 from click.testing import CliRunner
 
 import theory
+from sims.cli.table import table as command
 from tests.pdflatex import compile_body, needs_pdflatex
 from theory import FTPL, Exp3, Exp3IX, Exp3P, Frechet, Gamma, Gaussian, Gumbel, Law, StudentT, Weibull
-from theory.cli.table import table as command
 from theory.latex.cells import Style
 from theory.latex.escaping import escape
 from theory.latex.laws import HEADINGS

@@ -14,8 +14,8 @@ from scipy import integrate, optimize, stats
 import theory
 from tests.reference.laws import NAMES, PAIRS
 from theory import Exponential, Frechet, Gamma, Gaussian, Law, expected_max, hazard, hazard_sup, mean, x
-from theory.catalogue import read_law
-from theory.laws.constants import certified_expected_max, certified_hazard_sup
+from theory.bounds.catalogue import read_law
+from theory.smoothing.laws.constants import certified_expected_max, certified_hazard_sup
 
 every_law = pytest.mark.parametrize(("law", "scipy_law"), PAIRS, ids=NAMES)
 

@@ -11,7 +11,7 @@ from scipy import special
 
 import sims
 import theory
-from sims.engine.match import rate_rows
+from sims.engine.batch import rate_rows
 from theory import (
     FTPL,
     FTRL,
@@ -34,10 +34,10 @@ from theory import (
     survival,
     theorem,
 )
-from theory.catalogue import RANKED, read_algorithm
-from theory.formula import parse
-from theory.parameters import exact
-from theory.printing import to_text
+from theory.bounds.catalogue import RANKED, read_algorithm
+from theory.exact.formula import parse
+from theory.exact.parameters import exact
+from theory.exact.printing import to_text
 
 
 def test_a_term_that_is_negligible_in_one_sum_still_counts_elsewhere():

@@ -13,12 +13,12 @@ from sympy import E, EulerGamma, Rational, ceiling, exp, log, sqrt
 
 import theory
 from theory import N, T, delta, x
-from theory.balls import enclose
-from theory.catalogue import RANKED, read_algorithm
-from theory.formula import parse
-from theory.printing import number_text, to_latex, to_text
-from theory.printing.decimals import shortened
-from theory.special import GammaTail, HeldDecimal, gamma, harmonic, lambert, power
+from theory.bounds.catalogue import RANKED, read_algorithm
+from theory.exact.balls import enclose
+from theory.exact.formula import parse
+from theory.exact.held_functions import GammaTail, HeldDecimal, gamma, harmonic, lambert, power
+from theory.exact.printing import number_text, to_latex, to_text
+from theory.exact.printing.decimals import shortened
 
 alpha = sympy.Symbol("alpha", positive=True)
 POINT = {N: Fraction(7), T: Fraction(1234), delta: Fraction(1, 13), x: Fraction(-3, 7), alpha: Fraction(5, 3)}

@@ -9,10 +9,10 @@ import sympy
 from click.testing import CliRunner
 
 import theory
+from sims.cli.conventions import Status
+from sims.cli.prove import prove as command
 from theory import prove
-from theory.certify.inequalities import prover
-from theory.cli.common import Status
-from theory.cli.prove import prove as command
+from theory.prover import deciding
 
 
 @pytest.mark.parametrize(
@@ -73,8 +73,8 @@ def test_sympy_symbols_bring_their_assumptions_and_floats_are_decimals():
 def test_only_a_decided_verdict_has_a_truth_value(monkeypatch):
     assert prove("exp(x) > 0")
     assert not prove("exp(x) > 1")
-    monkeypatch.setattr(prover, "FIRST_PROOF_WORK", 1)
-    monkeypatch.setattr(prover, "PROOF_WORK", 1)
+    monkeypatch.setattr(deciding, "FIRST_PROOF_WORK", 1)
+    monkeypatch.setattr(deciding, "PROOF_WORK", 1)
     verdict = prove("exp(x) >= 1 + x")
     assert "budget" in str(verdict)
     with pytest.raises(ValueError, match="undecided"):

@@ -7,7 +7,7 @@ import mpmath
 import pytest
 
 from theory import prove
-from theory.certify.inequalities import prover, search, shapes
+from theory.prover import deciding, search, shapes
 from theory.second_opinion.statements import Trial
 
 # Each line is "inequality | condition; condition".
@@ -150,10 +150,10 @@ def test_false_statements_are_refuted_by_a_witness_that_mpmath_confirms(inequali
 @pytest.fixture
 def without_sampling(monkeypatch):
     """Only the proof rules stand between a false statement and "proved"."""
-    monkeypatch.setattr(prover, "_counterexample", lambda *_: None)
+    monkeypatch.setattr(deciding, "_counterexample", lambda *_: None)
     monkeypatch.setattr(Trial, "failure", lambda *_, **__: None)
-    monkeypatch.setattr(prover, "FIRST_PROOF_WORK", 2500)
-    monkeypatch.setattr(prover, "PROOF_WORK", 0)
+    monkeypatch.setattr(deciding, "FIRST_PROOF_WORK", 2500)
+    monkeypatch.setattr(deciding, "PROOF_WORK", 0)
     for module in (search, shapes):
         monkeypatch.setattr(module, "is_plausible", lambda _: True)
 

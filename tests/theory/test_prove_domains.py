@@ -3,8 +3,8 @@
 import pytest
 
 from theory import prove
-from theory.formula import parse
-from theory.symbols import t
+from theory.exact.formula import parse
+from theory.exact.symbols import t
 
 
 def test_a_power_records_the_exponent_that_lets_its_base_be_zero():

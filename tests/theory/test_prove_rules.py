@@ -8,14 +8,14 @@ import pytest
 import sympy
 from sympy import S, exp, log, oo, sqrt
 
-from theory.balls import precision
-from theory.boxes import BITS, Span
-from theory.certify.inequalities.cells import obstacle
-from theory.certify.inequalities.edges import limit_at_end
-from theory.certify.inequalities.goals import Goal, OutOfWorkError
-from theory.certify.inequalities.samples import is_plausible
-from theory.certify.inequalities.search import Search
 from theory.certify.rays import Budget
+from theory.exact.balls import precision
+from theory.exact.boxes import BITS, Span
+from theory.prover.edges import limit_at_end
+from theory.prover.goals import Goal, OutOfWorkError
+from theory.prover.patches import obstacle
+from theory.prover.samples import is_plausible
+from theory.prover.search import Search
 
 x, y = sympy.symbols("x y", real=True)
 ENDS = [(S.Zero, S.One), (S.Zero, oo), (S.One, oo), (-S.One, S.One), (-oo, oo), (-oo, S.Zero)]

@@ -7,12 +7,13 @@ import pytest
 from flint import arb, ctx, fmpq
 
 import theory
-from theory import Law, Regularizer, deadline, prove
-from theory.balls import Enclosure
-from theory.certify.inequalities import prover
-from theory.laws import constants
-from theory.regularizers import constants as regularizer_constants
+from theory import Law, Regularizer, prove
+from theory.exact import deadline
+from theory.exact.balls import Enclosure
+from theory.prover import deciding
 from theory.second_opinion.evaluator import NoValueError, Typed
+from theory.smoothing.laws import constants
+from theory.smoothing.regularizers import constants as regularizer_constants
 
 
 def forget_constants():
@@ -66,9 +67,9 @@ def test_the_evaluator_knows_where_there_is_no_value(text):
     ],
 )
 def test_a_false_proof_is_caught_on_an_edge(monkeypatch, inequality, where):
-    monkeypatch.setattr(prover, "_counterexample", lambda *_: None)
-    monkeypatch.setattr(prover._Attempt, "over_the_reals", lambda *_: [])
-    monkeypatch.setattr(prover, "LEAST_SPOT_CHECKS", prover.MOST_SPOT_CHECKS)
+    monkeypatch.setattr(deciding, "_counterexample", lambda *_: None)
+    monkeypatch.setattr(deciding._Attempt, "over_the_reals", lambda *_: [])
+    monkeypatch.setattr(deciding, "LEAST_SPOT_CHECKS", deciding.MOST_SPOT_CHECKS)
     verdict = prove(inequality, where)
     assert verdict.outcome == "undecided"
     assert "our fault" in verdict.steps[0]
@@ -81,7 +82,7 @@ def test_a_false_witness_is_caught(monkeypatch, inequality, where):
     def planted(statement, *_):
         return statement.claims[0], {statement.variables[0]: Fraction(1, 2)}
 
-    monkeypatch.setattr(prover, "_counterexample", planted)
+    monkeypatch.setattr(deciding, "_counterexample", planted)
     verdict = prove(inequality, where)
     assert (verdict.outcome, verdict.witness) == ("undecided", None)
     assert "our fault" in verdict.steps[0]
@@ -147,7 +148,7 @@ def test_work_that_would_never_end_is_stopped_and_forgotten(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(deadline, "SECONDS", 0.2)
         patch.setattr(constants, "integrate", endless)
-        patch.setattr(prover, "_counterexample", endless)
+        patch.setattr(deciding, "_counterexample", endless)
         assert "took more than" in str(theory.mean(law))
         assert "took more than" in prove("x^2 >= 0").steps[0]
         with pytest.raises(ValueError, match="took more than"):

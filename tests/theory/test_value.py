@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import theory
-from theory.balls import Enclosure
-from theory.value import Value
+from theory.exact.balls import Enclosure
+from theory.exact.value import Value
 
 
 @given(st.integers(2, 10**6), st.integers(-12, 12), st.integers(1, 40))

@@ -16,7 +16,6 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S
 
-from theory.balls import End
 from theory.certify.intervals import (
     EVERYTHING,
     INFINITY,
@@ -27,8 +26,9 @@ from theory.certify.intervals import (
     UnknownError,
     range_of,
 )
-from theory.normal_form import sign
-from theory.special import exponential, power
+from theory.exact.balls import End
+from theory.exact.held_functions import exponential, power
+from theory.exact.normal_form import sign
 
 u = sympy.Dummy("u", positive=True)
 LOGS = tuple(sympy.Dummy(f"log{depth}", positive=True) for depth in range(1, 7))

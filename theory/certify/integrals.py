@@ -11,7 +11,6 @@ import sympy
 from flint import arb
 from sympy import Expr
 
-from theory.balls import Enclosure, precision
 from theory.certify.expansions import LOGS, Bound, as_formula, split, u
 from theory.certify.intervals import (
     INFINITY,
@@ -26,7 +25,8 @@ from theory.certify.intervals import (
 from theory.certify.rays import Budget, Ray, Stretch, first_stretches, size_of, y
 from theory.certify.tails import leading_term, limit, many_terms, range_beyond
 from theory.certify.taylor import TaylorForm
-from theory.special import substitute
+from theory.exact.balls import Enclosure, precision
+from theory.exact.held_functions import substitute
 
 WORK = 200_000
 DIGITS_OF_ZERO = 32

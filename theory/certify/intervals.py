@@ -1,7 +1,7 @@
 """Interval arithmetic on exact ends, with infinity allowed.
 
 A ball cannot hold [0, ∞) or [1e-40, 1], and these are what tails and wide boxes need. Everything here
-runs inside `theory.balls.precision`. A result holds the expression's value at every point of the box
+runs inside `balls.precision`. A result holds the expression's value at every point of the box
 *where the expression is defined*; showing that it is defined is the caller's job.
 """
 
@@ -15,9 +15,9 @@ import sympy
 from flint import arb
 from sympy import Expr
 
-from theory.balls import FUNCTIONS, Enclosure, End, ends, evaluator, rational
-from theory.special import GammaTail, HeldPower, StudentTail
-from theory.switches import Abs, Max, Min, ceiling, floor
+from theory.exact.balls import FUNCTIONS, Enclosure, End, ends, evaluator, rational
+from theory.exact.held_functions import GammaTail, HeldPower, StudentTail
+from theory.exact.switches import Abs, Max, Min, ceiling, floor
 
 ZERO, ONE, INFINITY = arb(0), arb(1), arb.pos_inf()
 

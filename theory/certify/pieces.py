@@ -8,18 +8,28 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, oo
 
-from theory.balls import enclose, precision
-from theory.boxes import BITS, Span
 from theory.certify.expansions import u
 from theory.certify.rays import rays
 from theory.certify.roots import zeros
 from theory.certify.signs import Sign, is_positive_on
 from theory.certify.tails import Limit, limit
-from theory.formula import SIGNS, Formula, Requirement
-from theory.normal_form import sign
-from theory.printing import number_text, to_text
-from theory.special import GammaTail, StudentTail, substitute
-from theory.switches import Below, Comparison, Rounding, Switch, cases, first_switch, has_no_value, held, known_sign
+from theory.exact.balls import enclose, precision
+from theory.exact.boxes import BITS, Span
+from theory.exact.formula import SIGNS, Formula, Requirement
+from theory.exact.held_functions import GammaTail, StudentTail, substitute
+from theory.exact.normal_form import sign
+from theory.exact.printing import number_text, to_text
+from theory.exact.switches import (
+    Below,
+    Comparison,
+    Rounding,
+    Switch,
+    cases,
+    first_switch,
+    has_no_value,
+    held,
+    known_sign,
+)
 
 MOST_PIECES = 40
 

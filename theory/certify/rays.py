@@ -9,10 +9,10 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S, oo
 
-from theory.balls import End
 from theory.certify.expansions import u
-from theory.normal_form import sign
-from theory.special import GammaTail, StudentTail, substitute
+from theory.exact.balls import End
+from theory.exact.held_functions import GammaTail, StudentTail, substitute
+from theory.exact.normal_form import sign
 
 y = sympy.Dummy("y", positive=True)
 

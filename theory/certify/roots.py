@@ -7,10 +7,10 @@ from fractions import Fraction
 import sympy
 from sympy import Expr, S
 
-from theory.balls import enclose
-from theory.boxes import Box, place, restricted, sampled_signs
-from theory.normal_form import Quotient, factored, linear_in
-from theory.special import exponential, power
+from theory.exact.balls import enclose
+from theory.exact.boxes import Box, place, restricted, sampled_signs
+from theory.exact.held_functions import exponential, power
+from theory.exact.normal_form import Quotient, factored, linear_in
 
 MOST_NESTING = 3
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr
 
-from theory.balls import precision
 from theory.certify.intervals import Interval, range_of
 from theory.certify.rays import Budget, Ray, Stretch, first_stretches, size_of, y
 from theory.certify.suprema import value_at
 from theory.certify.tails import leading_term
 from theory.certify.taylor import TaylorForm
+from theory.exact.balls import precision
 
 BITS = 128
 ORDER = 6

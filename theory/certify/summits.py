@@ -6,10 +6,10 @@ from fractions import Fraction
 from flint import arb
 from sympy import Expr
 
-from theory.balls import Enclosure, End, ends, precision, rational
 from theory.certify.intervals import Interval
 from theory.certify.rays import y
 from theory.certify.taylor import series_at
+from theory.exact.balls import Enclosure, End, ends, precision, rational
 
 RELATIVE_WIDTH = Fraction(1, 2**80)
 NEAREST_TO_ZERO = Fraction(1, 2**400)

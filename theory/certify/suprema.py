@@ -11,12 +11,12 @@ import sympy
 from flint import arb
 from sympy import Expr
 
-from theory.balls import MOST_BITS, Enclosure, End, enclose, precision, rational
 from theory.certify.intervals import INFINITY, Interval, range_of
 from theory.certify.rays import Budget, Ray, Stretch, first_stretches, size_of, y
 from theory.certify.summits import summit
 from theory.certify.tails import leading_term, limit, range_beyond
 from theory.certify.taylor import TaylorForm
+from theory.exact.balls import MOST_BITS, Enclosure, End, enclose, precision, rational
 from theory.second_opinion.constants import Spot
 
 ORDER = 8
@@ -38,7 +38,7 @@ class Peak(NamedTuple):
     best: Spot | None = None
 
 
-class Part(NamedTuple):
+class Profile(NamedTuple):
     """A function of y that is defined and continuous on a ray.
 
     If it is a hazard rate f/S, `decay` may give −f′/f. By l'Hôpital's argument the rate on a box is at most the
@@ -82,7 +82,7 @@ def _full_period(function: Expr) -> End:
 class _Search:
     """Best-first branch and bound. The heap holds boxes and ends, each with an upper bound."""
 
-    def __init__(self, parts: Sequence[Part], digits: int) -> None:
+    def __init__(self, parts: Sequence[Profile], digits: int) -> None:
         self.bits, self.tolerance = 8 * digits + 96, arb(10) ** -digits / 2
         self.parts, self.budget = parts, Budget(WORK)
         self.heap: list[tuple[arb, int, Ray, Expr, Stretch]] = []
@@ -189,7 +189,7 @@ class _Search:
         return ray.origin if meeting else None
 
     @staticmethod
-    def reaches(part: Part, value: arb) -> bool:
+    def reaches(part: Profile, value: arb) -> bool:
         """Whether a part may be this high at its origin."""
         return bool(limit(Stretch(Fraction(0), Fraction(1)).as_tail(part.function)[0]).interval.high >= value)
 
@@ -212,7 +212,7 @@ def _fixed_digits(*points: Enclosure) -> Expr | None:
     return None if digits is None else sympy.Float(sympy.Rational((ends.lower + ends.upper) / 2), digits)
 
 
-def supremum(parts: Sequence[Part], digits: int) -> Peak:
+def supremum(parts: Sequence[Profile], digits: int) -> Peak:
     """The supremum over all of the parts."""
     with precision(8 * digits + 96):
         search = _Search(parts, digits)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S, exp, pi, sqrt
 
-from theory.balls import End, precision
 from theory.certify.expansions import (
     LOGS,
     Bound,
@@ -30,7 +29,17 @@ from theory.certify.intervals import (
     UnknownError,
     range_of,
 )
-from theory.special import GammaTail, HeldDecimal, StudentTail, exponential, gamma, plain_form, power, substitute
+from theory.exact.balls import End, precision
+from theory.exact.held_functions import (
+    GammaTail,
+    HeldDecimal,
+    StudentTail,
+    exponential,
+    gamma,
+    plain_form,
+    power,
+    substitute,
+)
 
 LENGTHS = (3, 6, 10)
 LIMIT_BITS = 512

@@ -8,10 +8,10 @@ import sympy
 from flint import arb, arb_poly, arb_series, ctx
 from sympy import Expr
 
-from theory.balls import FUNCTIONS, rational
 from theory.certify.intervals import EVERYTHING, ONE, ZERO, Interval, range_of
-from theory.special import GammaTail, plain_form
-from theory.switches import Rounding, Switch
+from theory.exact.balls import FUNCTIONS, rational
+from theory.exact.held_functions import GammaTail, plain_form
+from theory.exact.switches import Rounding, Switch
 
 _ARGUMENT = sympy.Dummy("z", real=True)
 _Frozen = dict[tuple[Expr, Expr], arb]

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from flint import arb
 
-from theory.algorithms.exp3 import Exp3
+from theory.bounds.algorithms.exp3 import Exp3
 from theory.claims.alt_framework import FIXED_LOSSES, penalties
 from theory.claims.alt_tsallis import EQUATION_6
-from theory.claims.findings import Claim, Step
-from theory.claims.steps import alpha, beside, counterexample, derived, eta, exceeds, value_at
+from theory.claims.computations import alpha, beside, counterexample, derived, eta, exceeds, value_at
+from theory.claims.enumeration import Path, ShortGame
+from theory.claims.findings import Claim, Computation
 from theory.claims.two_arms import draw_times, tsallis_chance
-from theory.enumeration import Game, Path
-from theory.symbols import N, T
+from theory.exact.symbols import N, T
 
 
 def _trap(scale: int) -> tuple[int, int, int, int, arb]:
@@ -44,8 +44,8 @@ def _reward_the_first_draw(played: Sequence[int]) -> tuple[int, int]:
     "that sees the draws, the same formulas bound the pseudo-regret, the largest expected regret to one arm.",
     "for Theorem 3.1, the use of Markov's inequality for the time of the draws",
 )
-def adaptive_adversary() -> Iterator[Step]:
-    game = Game(Exp3(1), _reward_the_first_draw, rounds=3)
+def adaptive_adversary() -> Iterator[Computation]:
+    game = ShortGame(Exp3(1), _reward_the_first_draw, rounds=3)
     words = (
         "give Exp3 at rate 1 the losses (1, 1), then twice a loss on the arm it did not draw first: "
         "over all paths the regret is {} and the right side of Lemma 2.1 is {}"

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import sympy
 from flint import arb
 
-from theory.algorithms.exp3 import Exp3
-from theory.claims.findings import Claim, Proviso, Step
-from theory.claims.steps import a, beside, by, counterexample, gamma, identity, inequality, p, y, z
-from theory.enumeration import Game, Path, Vector, dot, total
-from theory.references import LI_TEWARI
+from theory.bounds.algorithms.exp3 import Exp3
+from theory.bounds.references import LI_TEWARI
+from theory.claims.computations import a, beside, by, counterexample, gamma, identity, inequality, p, y, z
+from theory.claims.enumeration import Path, ShortGame, Vector, dot, total
+from theory.claims.findings import Claim, Computation, Proviso
 
 FIXED_LOSSES = Proviso("for losses fixed in advance", "alt.sec-2.adversary")
 
@@ -49,7 +49,7 @@ necessity = Claim(
     "`Φ_t` stands for `Φ̃`, and `q̂`, probably misread in extraction, for `ĝ`. "
     "The second moment of an arm's estimate is `g_i^2/p_i`.",
 )
-def unbiased() -> Iterator[Step]:
+def unbiased() -> Iterator[Computation]:
     outcomes = [(p, -y / p), (1 - p, 0)]
     yield identity("the mean is `g_i`", sum(chance * value for chance, value in outcomes), -y)
     yield identity("the second moment is `g_i^2/p_i`", sum(chance * value**2 for chance, value in outcomes), y**2 / p)
@@ -63,7 +63,7 @@ def unbiased() -> Iterator[Step]:
     "The proof's last display lacks a `∇` and a `Σ`; `ℓ_t` stands for `g_t`, and `Φ_0` for `Φ`.",
     "induction on the rounds",
 )
-def three_penalties() -> Iterator[Step]:
+def three_penalties() -> Iterator[Computation]:
     best, smooth, gain = (sympy.IndexedBase(name) for name in ("Phi", "smooth", "gain"))
     regret, penalties = best[1] - best[0] - gain[1], best[1] - smooth[1] - (best[0] - smooth[0])
     divergence = smooth[1] - smooth[0] - gain[1]
@@ -76,8 +76,8 @@ def three_penalties() -> Iterator[Step]:
     "`E Regret = Φ(G_T) − Σ_t ⟨∇Φ̃(Ĝ_(t−1)), g_t⟩`.",
     "The sum is random, and needs an expectation.",
 )
-def regret_without_expectation() -> Iterator[Step]:
-    game = Game(Exp3(1), [(0, 1), (0, 1)])
+def regret_without_expectation() -> Iterator[Computation]:
+    game = ShortGame(Exp3(1), [(0, 1), (0, 1)])
     right = total(dot(step.probabilities, step.losses) for step in game.follow([0, 0]).rounds)
     words = "for Exp3 at rate 1 on losses (0, 1) twice, the right side is {} if arm 1 is drawn first; the left is {}"
     yield counterexample(words, right, game.expectation(Path.regret))
@@ -90,8 +90,8 @@ def regret_without_expectation() -> Iterator[Step]:
     "The right side needs an expectation, and `Φ(G_T) ≤ E Φ(Ĝ_T)` is all that the proof uses.",
     "Jensen's inequality, for the correction",
 )
-def jensen() -> Iterator[Step]:
-    path = Game(Exp3(1), [(0, 1), ("1/2", 0)]).follow([1, 0])
+def jensen() -> Iterator[Computation]:
+    path = ShortGame(Exp3(1), [(0, 1), ("1/2", 0)]).follow([1, 0])
     words = (
         "Exp3 at rate 1 on losses (0, 1), (1/2, 0), drawing arm 2 and then arm 1, has `Φ(G_T) = {}` and `Φ(Ĝ_T) = {}`"
     )
@@ -107,7 +107,7 @@ def jensen() -> Iterator[Step]:
     assumed="taking expectations in Lemma A.1, applied to the estimates",
     given=(FIXED_LOSSES,),
 )
-def penalties_bound() -> Iterator[Step]:
+def penalties_bound() -> Iterator[Computation]:
     yield by(three_penalties, jensen)
 
 
@@ -128,7 +128,7 @@ consistency_definition = Claim(
     "Term `i` may keep the factor `g_i^2`.",
     "Taylor's theorem with integral remainder, and that a convex function's partial derivative rises",
 )
-def divergence_bound() -> Iterator[Step]:
+def divergence_bound() -> Iterator[Computation]:
     yield inequality("q^γ ≤ p^γ", "0 < q ≤ p", "γ > 0")
     remainder = a * p**gamma * z**2 / 2
     yield identity("the double integral of `C p^γ` up to `r` is `C p^γ r^2/2`", remainder.diff(z, 2), a * p**gamma)

@@ -6,12 +6,11 @@ import sympy
 from flint import arb
 from sympy import Expr, exp
 
-from theory.algorithms.ftpl import FTPL
-from theory.bounds import bound
+from theory.bounds.algorithms.ftpl import FTPL
+from theory.bounds.choosing import bound
 from theory.claims.alt_framework import FIXED_LOSSES
 from theory.claims.alt_maxima import frechet_max, weibull_max
-from theory.claims.findings import Claim, Step
-from theory.claims.steps import (
+from theory.claims.computations import (
     alpha,
     beside,
     by,
@@ -23,10 +22,11 @@ from theory.claims.steps import (
     y,
     z,
 )
-from theory.laws.constants import hazard
-from theory.laws.distribution import Distribution
-from theory.laws.families import Exponential, Frechet, ShiftedPareto, ShiftedWeibull, Weibull
-from theory.symbols import x
+from theory.claims.findings import Claim, Computation
+from theory.exact.symbols import x
+from theory.smoothing.laws.constants import hazard
+from theory.smoothing.laws.distribution import Distribution
+from theory.smoothing.laws.families import Exponential, Frechet, ShiftedPareto, ShiftedWeibull, Weibull
 
 SURVIVAL = sympy.Function("S")
 """The survival function of any law."""
@@ -44,7 +44,7 @@ def _rate(survival: Expr) -> Expr:
     return -survival.diff(y) / survival
 
 
-def _mirrored_hazard_is_smaller() -> Step:
+def _mirrored_hazard_is_smaller() -> Computation:
     return inequality("f/(1 + F) ≤ f/(1 − F)", "f ≥ 0", "0 ≤ F < 1")
 
 
@@ -55,7 +55,7 @@ def _mirrored_hazard_is_smaller() -> Step:
     "The numerator on the right is `f`, as the next line needs. Text extraction easily reads `f` as `F`.",
     "which letter the paper prints",
 )
-def mirror_step() -> Iterator[Step]:
+def mirror_step() -> Iterator[Computation]:
     cdf = 1 - Exponential().survival
     sides = (value_at(side, {x: "1/10"}) for side in (cdf.diff(x) / (1 + cdf), cdf / (1 - cdf)))
     words = "for the unit exponential law at 0.1 the sides are {} and {}"
@@ -68,7 +68,7 @@ def mirror_step() -> Iterator[Step]:
     "Mirroring a law on the positive reals keeps `h^*` and does not raise `M_N`.",
     assumed="that a draw with a random sign is at most the draw",
 )
-def mirroring() -> Iterator[Step]:
+def mirroring() -> Iterator[Computation]:
     tail = SURVIVAL(y)
     yield identity("on the right the hazard rate is unchanged", _rate(tail / 2), _rate(tail))
     yield identity("on the left it is `f/(1 + F)`", -_rate(1 - tail / 2), -tail.diff(y) / (2 - tail))
@@ -81,7 +81,7 @@ def mirroring() -> Iterator[Step]:
     "The conditioned law has `G(y) = P(X ≥ 1 + y | X > 1) = (F(1 + y) − F(1))/(1 − F(1))`.",
     "The event is `X ≤ 1 + y`, and `Y` is `X − 1` given `X > 1`.",
 )
-def conditioned_cdf() -> Iterator[Step]:
+def conditioned_cdf() -> Iterator[Computation]:
     start, end = (value_at(Exponential().survival, {x: point}) for point in (1, "11/10"))
     words = "for the unit exponential law at `y = 0.1` the probability is {} and the fraction {}"
     yield counterexample(words, end / start, (start - end) / start)
@@ -92,7 +92,7 @@ def conditioned_cdf() -> Iterator[Step]:
     "correct",
     "Conditioning on `X > 1` gives the hazard rate `h_X(1 + y)`, which removes a pole below 1.",
 )
-def conditioning() -> Iterator[Step]:
+def conditioning() -> Iterator[Computation]:
     shifted = _rate(SURVIVAL(1 + y) / SURVIVAL(1))
     yield identity("for any law, `h_Y(y) = h_X(1 + y)`", shifted, _rate(SURVIVAL(y)).subs(y, 1 + y))
 
@@ -102,7 +102,7 @@ def conditioning() -> Iterator[Step]:
     "correct",
     "The shifted Pareto law with `α > 1` has hazard rate `α/(1 + x)`, which is at most `α`.",
 )
-def pareto_hazard() -> Iterator[Step]:
+def pareto_hazard() -> Iterator[Computation]:
     yield identity("`f/S = α/(1 + x)`", hazard_at(ShiftedPareto(alpha), y), alpha / (1 + y))
     yield inequality("α/(1 + x) ≤ α", "x ≥ 0", "α > 0")
 
@@ -115,7 +115,7 @@ def pareto_hazard() -> Iterator[Step]:
     "whether the regret itself can exceed the printed value",
     given=(FIXED_LOSSES,),
 )
-def pareto_regret() -> Iterator[Step]:
+def pareto_regret() -> Iterator[Computation]:
     shape, size = arb(1000).log(), 1000
     proved = bound(FTPL(ShiftedPareto("log(1000)"), estimator="exact"), size, size).value
     printed = size * (shape**2 * arb.const_e() / (shape - 1)).sqrt()
@@ -129,7 +129,7 @@ def pareto_regret() -> Iterator[Step]:
     "For `α > 1` and `x ≥ 1` the Fréchet hazard rate is at most `2 α`, by `exp(−1/y) ≤ 1 − 1/(2 y)` for `y ≥ 1`.",
     "It is at most `α`, for every `x > 0`.",
 )
-def frechet_right() -> Iterator[Step]:
+def frechet_right() -> Iterator[Computation]:
     yield inequality("exp(−1/y) ≤ 1 − 1/(2*y)", "y ≥ 1")
     found = hazard_at(Frechet(alpha), z ** (-1 / alpha))
     words = "with `u = x^(−α)` the hazard rate is `α u^(1+1/α)/(exp(u) − 1)`"
@@ -144,13 +144,13 @@ def frechet_right() -> Iterator[Step]:
     "The printed steps give `4 α/(e^2 − e)`, which is below `0.86 α`.",
     "reading the first inequality with `u = y^α`",
 )
-def frechet_left() -> Iterator[Step]:
+def frechet_left() -> Iterator[Computation]:
     yield inequality("u^(1 + 1/α)*exp(−u) ≤ 4/e^2", "u ≥ 1", "α ≥ 1")
     yield inequality("4/e^2/(1 − exp(−u)) < 0.86", "u ≥ 1")
     yield by(frechet_right)
 
 
-def log_shape() -> Step:
+def log_shape() -> Computation:
     """With shape α = log N, both power-tailed laws have h*·M_N ≤ α·e·α/(α − 1), and that is O(log N)."""
     return inequality("e*α^2/(α − 1) ≤ 31*α", "α ≥ log(3)")
 
@@ -162,7 +162,7 @@ def log_shape() -> Step:
     assumed="`Γ(z) ≤ 1/z` for `0 < z ≤ 1`; " + TO_REGRET,
     given=(FIXED_LOSSES,),
 )
-def frechet_regret() -> Iterator[Step]:
+def frechet_regret() -> Iterator[Computation]:
     cdf = exp(-(y**-alpha))
     printed = alpha * y ** (-alpha - 1) * cdf / (1 - cdf)
     yield identity("`f/S` is as printed", hazard_at(Frechet(alpha), y), printed)
@@ -179,7 +179,7 @@ def frechet_regret() -> Iterator[Step]:
     TO_REGRET,
     given=(FIXED_LOSSES,),
 )
-def weibull_regret() -> Iterator[Step]:
+def weibull_regret() -> Iterator[Computation]:
     found = sympy.Matrix([hazard_at(Weibull(alpha), y), hazard_at(ShiftedWeibull(alpha), y - 1)])
     yield identity("`f/S` is as printed, plain and shifted", found, sympy.ones(2, 1) * alpha * y ** (alpha - 1))
     yield inequality("k*(1 + x)^(k − 1) ≤ k", "x ≥ 0", "0 < k ≤ 1")

@@ -6,8 +6,7 @@ import sympy
 from flint import arb
 from sympy import Expr, Rational, S, exp, factorial, log
 
-from theory.claims.findings import Claim, Step
-from theory.claims.steps import (
+from theory.claims.computations import (
     DIGITS,
     a,
     agrees,
@@ -23,11 +22,12 @@ from theory.claims.steps import (
     y,
     z,
 )
-from theory.laws.constants import certified_expected_max
-from theory.laws.distribution import Distribution
-from theory.laws.families import Frechet, Gumbel, ShiftedPareto, ShiftedWeibull
-from theory.symbols import N, x
-from theory.value import Value
+from theory.claims.findings import Claim, Computation
+from theory.exact.symbols import N, x
+from theory.exact.value import Value
+from theory.smoothing.laws.constants import certified_expected_max
+from theory.smoothing.laws.distribution import Distribution
+from theory.smoothing.laws.families import Frechet, Gumbel, ShiftedPareto, ShiftedWeibull
 
 m = sympy.Symbol("m", integer=True, positive=True)
 
@@ -49,7 +49,7 @@ def _log_cdf(law: Distribution, at: Expr) -> Expr:
     "The maximum of `N` standard Gumbel draws is Gumbel, with mean `log N + γ_0`.",
     assumed="that the standard Gumbel law has mean `γ_0`",
 )
-def gumbel_max() -> Iterator[Step]:
+def gumbel_max() -> Iterator[Computation]:
     yield identity("`F(x)^N = F(x − log N)`", N * _log_cdf(Gumbel(), x), _log_cdf(Gumbel(), x - log(N)))
     yield agrees(
         "at `N = 10` integration gives {} and the formula {}",
@@ -64,7 +64,7 @@ def gumbel_max() -> Iterator[Step]:
     "The maximum of `N` Fréchet draws is Fréchet scaled by `N^(1/α)`; for `α > 1` one draw has mean `Γ(1 − 1/α)`.",
     assumed="Euler's integral for `Γ`",
 )
-def frechet_max() -> Iterator[Step]:
+def frechet_max() -> Iterator[Computation]:
     law = Frechet(alpha)
     yield identity("`F(x)^N = F(x/N^(1/α))`", N * _log_cdf(law, y), _log_cdf(law, y / N ** (1 / alpha)))
     yield identity("a draw is a unit exponential to the power `−1/α`", _log_cdf(law, z ** (-1 / alpha)), -z)
@@ -78,7 +78,7 @@ def frechet_max() -> Iterator[Step]:
     "`e^2` can replace the 9. One line has a stray `dx`.",
     UNION_BOUND + "; the finite sum for `Γ(m, x)` and the series for `e`",
 )
-def weibull_tail() -> Iterator[Step]:
+def weibull_tail() -> Iterator[Computation]:
     antiderivative = -sympy.E * m * sympy.uppergamma(m, y ** (1 / m))
     words = "the tail beyond `u` integrates to `e m Γ(m, (1 + u)^(1/m))`"
     yield identity(words, antiderivative.diff(y), ShiftedWeibull(1 / m).survival.subs(x, y - 1))
@@ -96,7 +96,7 @@ def _tail_bound(u: Expr) -> Expr:
     "At `u = (log N)^m + 1` that bound is at most `10 m! (log N)^m`.",
     "The sign is wrong: the next line is computed with `u = (log N)^m − 1`.",
 )
-def weibull_choice() -> Iterator[Step]:
+def weibull_choice() -> Iterator[Computation]:
     found = value_at(_tail_bound(log(N) ** m + 1).subs(m, 2), {N: 3})
     yield counterexample("at `N = 3`, `m = 2` the sides are {} and {}", found, 20 * arb(3).log() ** 2)
     words = "the corrected `u` gives `(1 + 9 m!) (log N)^m − 1`"
@@ -112,7 +112,7 @@ def weibull_choice() -> Iterator[Step]:
     "For the shifted Weibull law with `k = 1/m` and a whole `m`, `M_N ≤ 10 m! (log N)^m`.",
     "It needs `N ≥ 3`, so that `u` is positive. The paper uses only the order of growth, which stands.",
 )
-def weibull_max() -> Iterator[Step]:
+def weibull_max() -> Iterator[Computation]:
     found = integrated_max(ShiftedWeibull(Rational(1, 3)), 2)
     yield counterexample("at `N = 2`, `m = 3` the sides are {} and {}", found, 60 * arb(2).log() ** 3)
     yield from beside(by(weibull_tail, weibull_choice))
@@ -127,7 +127,7 @@ def weibull_max() -> Iterator[Step]:
     "that `N S → exp(−x)` gives the Gumbel limit, and that `S` is asymptotic to `f/β` (alt.table-1.gamma-hazard)",
     credit="The paper cites it from Embrechts, Klüppelberg and Mikosch (1997).",
 )
-def gamma_limit() -> Iterator[Step]:
+def gamma_limit() -> Iterator[Computation]:
     # Here a = log N, and y stands for β·Y at the level x.
     level = x + a + (alpha - 1) * log(a) - log(beta)
     scaled_density = exp(a + (alpha - 1) * log(y) - level) / beta
@@ -143,7 +143,7 @@ def gamma_limit() -> Iterator[Step]:
     "The same calculation gives 1 less. In the first tail bound `1 + x` stands for `1 + t`.",
     UNION_BOUND,
 )
-def pareto_max() -> Iterator[Step]:
+def pareto_max() -> Iterator[Computation]:
     tail = N / ((alpha - 1) * y ** (alpha - 1))
     words = "`N S` integrates to `N (1 + u)^(1−α)/(α − 1)` beyond `u`"
     yield identity(words, -tail.diff(y), N * ShiftedPareto(alpha).survival.subs(x, y - 1))

@@ -6,13 +6,13 @@ import sympy
 from flint import arb
 from sympy import Rational, S, exp, log, oo
 
-from theory.algorithms.exp3 import Exp3
-from theory.algorithms.ftpl import FTPL
-from theory.bounds import bound
+from theory.bounds.algorithms.exp3 import Exp3
+from theory.bounds.algorithms.ftpl import FTPL
+from theory.bounds.choosing import bound
+from theory.bounds.references import AUER, LI_TEWARI
 from theory.claims.alt_framework import FIXED_LOSSES, divergence_bound, divergences, penalties_bound
 from theory.claims.alt_hazards import SURVIVAL, hazard_at
-from theory.claims.findings import CONJECTURE, Claim, Proviso, Step
-from theory.claims.steps import (
+from theory.claims.computations import (
     a,
     b,
     beside,
@@ -29,12 +29,12 @@ from theory.claims.steps import (
     y,
     z,
 )
+from theory.claims.enumeration import Path, ShortGame
+from theory.claims.findings import CONJECTURE, Claim, Computation, Proviso
 from theory.claims.two_arms import exponential_chance, regret_at_least
-from theory.enumeration import Game, Path
-from theory.laws.families import Exponential, Gaussian, Gumbel, Uniform
-from theory.laws.transforms import mirror
-from theory.references import AUER, LI_TEWARI
-from theory.symbols import T, x
+from theory.exact.symbols import T, x
+from theory.smoothing.laws.families import Exponential, Gaussian, Gumbel, Uniform
+from theory.smoothing.laws.transforms import mirror
 
 # E max(G + Z, c) with G = y and the rival c = a, where the noise is cut off at any b.
 _SMOOTHED = a + sympy.Integral(SURVIVAL(z), (z, a - y, b))
@@ -61,7 +61,7 @@ def _copied_bound(location: int, scale: int) -> arb:
     "The noise needs a finite mean.",
     _DIFFERENTIATION + ", and positivity from the unbounded support",
 )
-def smoothed_gradient() -> Iterator[Step]:
+def smoothed_gradient() -> Iterator[Computation]:
     yield inequality("max(a + c, b + d) ≤ max(a, b) + max(c, d)")
     yield identity("for any law, `E max(G + Z, c)` has derivative `S(c − G)`", _SMOOTHED.diff(y), SURVIVAL(a - y))
 
@@ -73,7 +73,7 @@ def smoothed_gradient() -> Iterator[Step]:
     assumed="induction on the number of arms",
     credit=f"Exp3 is due to {AUER}.",
 )
-def gumbel_is_exp3() -> Iterator[Step]:
+def gumbel_is_exp3() -> Iterator[Computation]:
     def log_cdf(location: sympy.Expr) -> sympy.Expr:
         return log(1 - Gumbel(location, eta).survival)
 
@@ -93,7 +93,7 @@ def gumbel_is_exp3() -> Iterator[Step]:
     "a remark, which does not say what is to hold without the assumption",
     credit=f"Finite bounds for bounded noise are due to {LI_TEWARI}.",
 )
-def bounded_support() -> Iterator[Step]:
+def bounded_support() -> Iterator[Computation]:
     top = mirror(Uniform()).pieces()[-1].expr
     words = "the mirrored uniform law's hazard rate tends to infinity at 1"
     yield from beside(tends(words, (-top.diff(x) / top).subs(x, 1 - 1 / y), y, oo))
@@ -106,14 +106,14 @@ def bounded_support() -> Iterator[Step]:
     "This is for `η = 1`, and `∇_i(G)` stands for `∇_i Φ̃(G)`.",
     _DIFFERENTIATION,
 )
-def hazard_consistency() -> Iterator[Step]:
+def hazard_consistency() -> Iterator[Computation]:
     yield by(smoothed_gradient)
     density = -SURVIVAL(z).diff(z).subs(z, a - y)
     yield identity("the second derivative is `f(c − G)`", _SMOOTHED.diff(y, 2), density)
     yield inequality("f ≤ h*S", "S > 0", "f/S ≤ h")
 
 
-def _scaled_density() -> Step:
+def _scaled_density() -> Computation:
     found, density = SURVIVAL(y / eta).diff(y), SURVIVAL(z).diff(z).subs(z, y / eta)
     return identity("for any law, `η Z` has density `f(t/η)/η`", found, density / eta)
 
@@ -125,7 +125,7 @@ def _scaled_density() -> Step:
     "The divisor is `η`, as the next sentence has it. Text extraction easily reads `η` as `n`.",
     "which letter the paper prints",
 )
-def scaling() -> Iterator[Step]:
+def scaling() -> Iterator[Computation]:
     density = value_at(-Exponential().survival.diff(x), {x: 1})
     words = "for unit exponential noise, `η = 1` and `n = 2`, the density at 1 is {}, not {}"
     yield from beside(exceeds(words, density, density / 2), _scaled_density())
@@ -137,14 +137,14 @@ def scaling() -> Iterator[Step]:
     "With noise `η Z`, each round's divergence penalty is at most `N h^*`.",
     "The `η` is stray: the lemma is proved, and used, for `η = 1`. In general the penalty is at most `N h^*/(2 η)`.",
 )
-def perturbed_divergence() -> Iterator[Step]:
+def perturbed_divergence() -> Iterator[Computation]:
     yield by(gumbel_is_exp3)
     words = (
         "for Gumbel noise of scale 100, `η = 1/100` and losses (1, 1), the first round's penalty is {} and "
         "`N h^*` is {}"
     )
     yield counterexample(
-        words, Game(Exp3(1), [(1, 1)]).expectation(divergences), 2 * Gumbel(0, 100).closed_hazard_sup().value
+        words, ShortGame(Exp3(1), [(1, 1)]).expectation(divergences), 2 * Gumbel(0, 100).closed_hazard_sup().value
     )
     yield from beside(by(hazard_consistency, divergence_bound), _scaled_density())
 
@@ -158,7 +158,7 @@ def perturbed_divergence() -> Iterator[Step]:
     "whether the paper prints the `T`; Markov's inequality for the time of the draws",
     given=(FIXED_LOSSES,),
 )
-def missing_horizon() -> Iterator[Step]:
+def missing_horizon() -> Iterator[Computation]:
     words = (
         "for standard Gumbel noise, `η = 2` and losses (0, 1) for `10^7` rounds, "
         "the regret is at least {} and the bound is {}"
@@ -174,10 +174,10 @@ def missing_horizon() -> Iterator[Step]:
     "That needs `E Z ≥ 0`, as holds in Table 1. In general it is at most `−η E Z`.",
     "taking expectations, for the correction",
 )
-def underestimation() -> Iterator[Step]:
+def underestimation() -> Iterator[Computation]:
     words = "for Gumbel noise at `μ = −10`, `η = 1`, `N = 2` and `G = 0` it is {}, above {}"
     yield counterexample(words, -_gumbel_max(-10), 0)
-    regret = Game(Exp3(1), [(0, 1)]).expectation(Path.regret)
+    regret = ShortGame(Exp3(1), [(0, 1)]).expectation(Path.regret)
     yield counterexample("one round of losses (0, 1) then has regret {} and bound {}", regret, _copied_bound(-10, 1))
     yield from beside(inequality("a − max(a + z, c) ≤ −z"))
 
@@ -190,7 +190,7 @@ def underestimation() -> Iterator[Step]:
     "at the best `η`.",
     given=(FIXED_LOSSES, NONNEGATIVE_MEAN, WITH_HORIZON),
 )
-def hazard_theorem() -> Iterator[Step]:
+def hazard_theorem() -> Iterator[Computation]:
     yield by(penalties_bound, underestimation, perturbed_divergence)
     yield inequality("η*(M − μ) + N*T*h/(2*η) ≤ η*M + N*T*h/η", "μ ≥ 0", "η, N, T, h > 0")
 
@@ -208,7 +208,7 @@ def hazard_theorem() -> Iterator[Step]:
     credit=f"The conjecture was disproved by {LI_TEWARI}. "
     "The generalised hazard rate is theirs, and the bound is re-derived here.",
 )
-def gaussian_conjecture() -> Iterator[Step]:
+def gaussian_conjecture() -> Iterator[Computation]:
     law = Gaussian()
     yield identity("the Gaussian density is log-concave", log(-law.survival.diff(x)).diff(x, 2), S.NegativeOne)
     yield tends("its hazard rate tends to infinity", hazard_at(law, y), y, oo)

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import sympy
 
+from theory.bounds.references import NEU_BARTOK
 from theory.claims import alt_table
 from theory.claims.alt_framework import FIXED_LOSSES
 from theory.claims.alt_perturbation import NONNEGATIVE_MEAN, WITH_HORIZON, hazard_theorem
-from theory.claims.findings import Claim, Step
-from theory.claims.steps import by, identity, inequality, p, z
-from theory.references import NEU_BARTOK
+from theory.claims.computations import by, identity, inequality, p, z
+from theory.claims.findings import Claim, Computation
 
 RESAMPLING = f"Geometric resampling is due to {NEU_BARTOK}; the paper cites their version of 2013."
 
@@ -25,7 +25,7 @@ RESAMPLING = f"Geometric resampling is due to {NEU_BARTOK}; the paper cites thei
     given=(FIXED_LOSSES, NONNEGATIVE_MEAN, WITH_HORIZON),
     credit=RESAMPLING,
 )
-def resampling() -> Iterator[Step]:
+def resampling() -> Iterator[Computation]:
     # The generating function of the number of draws, without a cap.
     draws = p * z / (1 - (1 - p) * z)
     moments = sympy.Matrix([draws.diff(z), (z * draws.diff(z)).diff(z)]).subs(z, 1)
@@ -43,7 +43,7 @@ def resampling() -> Iterator[Step]:
     "`M = √(N T)`, which Corollary 4.4 takes, is enough. Text extraction may have lost the root.",
     given=(FIXED_LOSSES,),
 )
-def resampling_cap() -> Iterator[Step]:
+def resampling_cap() -> Iterator[Computation]:
     yield by(resampling)
     yield inequality("N*T/(e*M) ≤ sqrt(N*T)/e", "M ≥ sqrt(N*T)", "N, T ≥ 1")
 
@@ -56,7 +56,7 @@ def resampling_cap() -> Iterator[Step]:
     given=(FIXED_LOSSES,),
     credit=RESAMPLING,
 )
-def table_corollary() -> Iterator[Step]:
+def table_corollary() -> Iterator[Computation]:
     yield by(
         hazard_theorem,
         resampling_cap,

@@ -6,11 +6,11 @@ import sympy
 from flint import arb
 from sympy import Rational, S, exp, log
 
-from theory.algorithms.ftrl import FTRL
-from theory.bounds import bound
+from theory.bounds.algorithms.ftrl import FTRL
+from theory.bounds.choosing import bound
+from theory.bounds.references import AUDIBERT_BUBECK
 from theory.claims.alt_framework import FIXED_LOSSES, divergence_bound, penalties_bound
-from theory.claims.findings import Claim, Step
-from theory.claims.steps import (
+from theory.claims.computations import (
     a,
     alpha,
     b,
@@ -22,11 +22,11 @@ from theory.claims.steps import (
     inequality,
     p,
 )
+from theory.claims.findings import Claim, Computation
 from theory.claims.two_arms import tsallis_chance
-from theory.references import AUDIBERT_BUBECK
-from theory.regularizers.constants import hessian, hessian_bound
-from theory.regularizers.separable import Tsallis
-from theory.symbols import N, T
+from theory.exact.symbols import N, T
+from theory.smoothing.regularizers.constants import hessian, hessian_bound
+from theory.smoothing.regularizers.separable import Tsallis
 
 ENTROPY_TERM = (p - p**alpha) / (1 - alpha)
 OVERESTIMATION = eta * (N ** (1 - alpha) - 1) / (1 - alpha)
@@ -39,7 +39,7 @@ EQUATION_6 = OVERESTIMATION + N**alpha * T / (2 * eta * alpha)
     "`sup_p (⟨p, G⟩ − η H(p)) = (1/η) log Σ_i exp(η G_i)`, where `H(p) = Σ_i p_i log p_i`.",
     "`η` is inverted: the supremum is `η log Σ_i exp(G_i/η)`.",
 )
-def shannon_conjugate() -> Iterator[Step]:
+def shannon_conjugate() -> Iterator[Computation]:
     words = "at `N = 2`, `G = 0`, `η = 2` the uniform `p` gives {}, and the printed supremum is {}"
     yield counterexample(words, 2 * arb(2).log(), arb(2).log() / 2)
     weight = exp(a / eta) / b
@@ -56,7 +56,7 @@ def shannon_conjugate() -> Iterator[Step]:
     "As `α → 1`: `S_α → H`, `(N^(1−α) − 1)/(1 − α) → log N` and `N^α/α → N`.",
     assumed="l'Hôpital's rule",
 )
-def tsallis_limit() -> Iterator[Step]:
+def tsallis_limit() -> Iterator[Computation]:
     for name, ratio, value in (
         ("p log p", ENTROPY_TERM, p * log(p)),
         ("log N", OVERESTIMATION / eta, log(N)),
@@ -74,7 +74,7 @@ def tsallis_limit() -> Iterator[Step]:
     "`Σ_i p_i^(1−α) ≤ N^α` for every probability vector.",
     assumed="summing the inequality over the arms, at `z = N p_i` and `c = 1 − α`",
 )
-def holder() -> Iterator[Step]:
+def holder() -> Iterator[Computation]:
     yield inequality("z^c ≤ 1 + c*(z − 1)", "z > 0", "0 < c < 1")
 
 
@@ -84,7 +84,7 @@ def holder() -> Iterator[Step]:
     "The overestimation penalty is at most `η (N^(1−α) − 1)/(1 − α)`.",
     "It is equal to that. The sentence before (7) needs `−η min S_α`: the slip of alt.thm-3.1.hessian-s.",
 )
-def overestimation() -> Iterator[Step]:
+def overestimation() -> Iterator[Computation]:
     yield by(holder)
     yield identity("`−η S_α` has this value at the uniform `p`", -eta * N * ENTROPY_TERM.subs(p, 1 / N), OVERESTIMATION)
 
@@ -95,7 +95,7 @@ def overestimation() -> Iterator[Step]:
     "`∇^2 S_α(p) = η α diag(p_i^(α−2))`.",
     "That is the Hessian of `η S_α`, for which the proof writes `S_α` throughout.",
 )
-def entropy_hessian() -> Iterator[Step]:
+def entropy_hessian() -> Iterator[Computation]:
     printed, true = eta * alpha * p ** (alpha - 2), ENTROPY_TERM.diff(p, 2)
     at = {alpha: S.Half, p: Rational(1, 4), eta: 2}
     words = "at `α = 1/2`, `p_i = 1/4`, `η = 2` the printed entry is {} and the true one {}"
@@ -111,7 +111,7 @@ def entropy_hessian() -> Iterator[Step]:
     "the implicit function theorem, and that the algebra for three arms is that for any number",
     credit="The paper takes the bound from Penot (1994).",
 )
-def potential_hessian() -> Iterator[Step]:
+def potential_hessian() -> Iterator[Computation]:
     regularizer, v = Tsallis(alpha), sympy.Matrix(sympy.symbols("v_1:4"))
     arms = sympy.symbols("p_1:4", positive=True)
     w = sympy.Matrix([hessian_bound(regularizer).subs(p, arm) for arm in arms])
@@ -133,7 +133,7 @@ def potential_hessian() -> Iterator[Step]:
     "correct",
     "The Tsallis potential is `(2 − α, 1/(η α))`-differentially consistent.",
 )
-def tsallis_consistency() -> Iterator[Step]:
+def tsallis_consistency() -> Iterator[Computation]:
     yield by(potential_hessian)
     w = hessian_bound(Tsallis(alpha)) / eta
     yield identity("`w_i/p_i^(2−α) = 1/(η α)`", w / p ** (2 - alpha), 1 / (eta * alpha))
@@ -145,7 +145,7 @@ def tsallis_consistency() -> Iterator[Step]:
     "`D(Ĝ_t, Ĝ_(t−1)) ≤ Σ_i p_i^(1−α)/(2 η α)`.",
     "The left side needs the expectation over the arm drawn, which Theorem 2.3 has.",
 )
-def tsallis_divergence() -> Iterator[Step]:
+def tsallis_divergence() -> Iterator[Computation]:
     scale, gap = arb(100), arb(10_000)
     chance = tsallis_chance(scale)
 
@@ -167,7 +167,7 @@ def tsallis_divergence() -> Iterator[Step]:
     given=(FIXED_LOSSES,),
     credit=f"The paper presents the algorithm as a form of the forecaster of {AUDIBERT_BUBECK}.",
 )
-def tsallis_theorem() -> Iterator[Step]:
+def tsallis_theorem() -> Iterator[Computation]:
     yield by(penalties_bound, overestimation, tsallis_divergence, holder)
     found = bound(FTRL(Tsallis(alpha), eta), theorem="alt.thm-3.1").expr
     yield identity("the bound derived from the regulariser is the printed one", found, EQUATION_6)

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from sympy import S, log, sqrt
 
-from theory.algorithms.ftrl import FTRL
-from theory.bounds import bound
+from theory.bounds.algorithms.ftrl import FTRL
+from theory.bounds.choosing import bound
+from theory.bounds.references import AUDIBERT_BUBECK, AUER
 from theory.claims.alt_framework import FIXED_LOSSES
 from theory.claims.alt_tsallis import ENTROPY_TERM, EQUATION_6, OVERESTIMATION, tsallis_limit, tsallis_theorem
-from theory.claims.findings import Claim, Step
-from theory.claims.steps import a, alpha, beside, by, counterexample, eta, identity, inequality, p, value_at, z
-from theory.references import AUDIBERT_BUBECK, AUER
-from theory.regularizers.separable import Tsallis
-from theory.symbols import N, T
+from theory.claims.computations import a, alpha, beside, by, counterexample, eta, identity, inequality, p, value_at, z
+from theory.claims.findings import Claim, Computation
+from theory.exact.symbols import N, T
+from theory.smoothing.regularizers.separable import Tsallis
 
 SHANNON_BOUND = eta * log(N) + N * T / (2 * eta)
 CITED_CONSTANT = "The paper cites the constant from Bubeck and Cesa-Bianchi (2012)."
@@ -25,7 +25,7 @@ CITED_CONSTANT = "The paper cites the constant from Bubeck and Cesa-Bianchi (201
     "`T` and `log N` have changed places. At `η = √(N T/log N)` the limit is `1.5 √(T N log N)`, so the printed "
     "value is a valid bound. The best choice, `η = √(N T/(2 log N))`, gives `√(2 T N log N)`.",
 )
-def eta_limit() -> Iterator[Step]:
+def eta_limit() -> Iterator[Computation]:
     at = {N: 10, T: 10_000}
     found = SHANNON_BOUND.subs(eta, sqrt(N * log(N) / T))
     yield by(tsallis_limit)
@@ -45,7 +45,7 @@ def eta_limit() -> Iterator[Step]:
     "At its best `η`, (6) is `√(2 T (N − N^α)/(α (1 − α)))`. Some `α < 1` beats the limit just when `N ≥ 8`.",
     "reading the inequalities with `z = (1 − α) log N`, and `α = 0.99` for the first",
 )
-def alpha_one() -> Iterator[Step]:
+def alpha_one() -> Iterator[Computation]:
     words = "the product of the two terms of (6) is `T N (1 − N^(α−1))/(2 α (1 − α))`"
     product = OVERESTIMATION * (EQUATION_6 - OVERESTIMATION)
     yield identity(words, product, T * N * (1 - N ** (alpha - 1)) / (2 * alpha * (1 - alpha)))
@@ -62,7 +62,7 @@ def alpha_one() -> Iterator[Step]:
     given=(FIXED_LOSSES,),
     credit=CITED_CONSTANT,
 )
-def tsallis_corollary() -> Iterator[Step]:
+def tsallis_corollary() -> Iterator[Computation]:
     yield by(tsallis_theorem)
     # With α = 1/(1 + a), sympy knows that 1 − α is positive.
     left = (EQUATION_6 + eta / (1 - alpha)).subs(eta, sqrt(T * a / 2) * N ** (alpha - S.Half))
@@ -83,7 +83,7 @@ def tsallis_corollary() -> Iterator[Step]:
     given=(FIXED_LOSSES,),
     credit=f"The forecaster is due to {AUDIBERT_BUBECK}. {CITED_CONSTANT}",
 )
-def normalised_forecaster() -> Iterator[Step]:
+def normalised_forecaster() -> Iterator[Computation]:
     q = 1 + a
     slope = (ENTROPY_TERM - p / (1 - alpha)).diff(p).subs(alpha, 1 - 1 / q)
     squared = (2 / (alpha * (1 - alpha))).subs(alpha, 1 - 1 / q)
@@ -104,5 +104,5 @@ def normalised_forecaster() -> Iterator[Step]:
     credit=f"As the paper says, the order was first attained by {AUDIBERT_BUBECK}, and the lower bound is due "
     f"to {AUER}.",
 )
-def minimax() -> Iterator[Step]:
+def minimax() -> Iterator[Computation]:
     yield by(tsallis_corollary)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from theory.balls import exclusive
 from theory.claims import (
     alt_adversary,
     alt_framework,
@@ -19,7 +18,8 @@ from theory.claims import (
     ls_notes,
 )
 from theory.claims.findings import Claim, Finding
-from theory.parameters import invalid, suggestion
+from theory.exact.balls import exclusive
+from theory.exact.parameters import invalid, suggestion
 
 _SECTIONS = (
     alt_framework,

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
-from theory.balls import precision
-from theory.enumeration import BITS
+from theory.claims.enumeration import BITS
+from theory.exact.balls import precision
 
-Verdict = Literal["holds", "fails", "undecided"]
+Ruling = Literal["holds", "fails", "undecided"]
 Role = Literal["support", "counterexample", "beside"]
 
 DERIVATION = "derivation"
@@ -18,7 +18,7 @@ SIMULATION = "simulation"
 class Kind(NamedTuple):
     """A reading of a finding: the verdict that it presumes, and what it means."""
 
-    verdict: Verdict
+    verdict: Ruling
     meaning: str
 
 
@@ -48,7 +48,7 @@ class Proviso(NamedTuple):
     id: str
 
 
-class Step(NamedTuple):
+class Computation(NamedTuple):
     """One computation and whether it came out as stated. A step `beside` a claim does not decide it."""
 
     confirmed: bool
@@ -81,13 +81,13 @@ class Finding:
     statement: str
     correction: str
     assumed: str
-    steps: tuple[Step, ...]
+    steps: tuple[Computation, ...]
     given: tuple[Proviso, ...] = ()
     same_defect_as: str = ""
     credit: str = ""
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> Ruling:
         """A step that is not confirmed decides nothing: a broken proof is no counterexample."""
         deciding = [step for step in self.steps if step.role != "beside"]
         if not deciding or not all(step.confirmed for step in deciding):
@@ -188,7 +188,7 @@ class Finding:
         return "\n".join([f"{self.id}: {self.verdict_text} ({self.kind})", *lines])
 
 
-Check = Callable[[], Iterable[Step]]
+Check = Callable[[], Iterable[Computation]]
 
 
 @dataclass(frozen=True)

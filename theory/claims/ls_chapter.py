@@ -7,9 +7,9 @@ import sympy
 from flint import arb
 from sympy import Expr, Rational, S, log, sqrt
 
-from theory.algorithms.exp3_ix import Exp3IX
-from theory.claims.findings import Claim, Proviso, Step
-from theory.claims.steps import (
+from theory.bounds.algorithms.exp3_ix import Exp3IX
+from theory.bounds.references import KOCAK, NEU
+from theory.claims.computations import (
     a,
     b,
     beside,
@@ -25,8 +25,8 @@ from theory.claims.steps import (
     y,
     z,
 )
-from theory.enumeration import Game, dot
-from theory.references import KOCAK, NEU
+from theory.claims.enumeration import ShortGame, dot
+from theory.claims.findings import Claim, Computation, Proviso
 
 n, K, ell, Lambda = sympy.symbols("n K ell Lambda", positive=True)
 kappa = gamma + eta / 2
@@ -48,7 +48,7 @@ NONNEGATIVE_WEIGHTS = Proviso("for weights of at least 0", "ls.lemma-12.1.sign")
     "It needs `P_(tj) Ŷ_(tj) ≤ 1`, which Exp3 and Exp3-IX meet. In general the last sum is of `P_(tj) Ŷ_(tj)^2`.",
     TELESCOPING + ", for the correction",
 )
-def exponential_weights() -> Iterator[Step]:
+def exponential_weights() -> Iterator[Computation]:
     estimate, rate = arb(100), arb(1) / 10
     words = "at `n = 1`, `K = 2`, `η = 0.1`, `Ŷ = (0, 100)` the sides are {} and {}"
     yield counterexample(words, estimate / 2, arb(2).log() / rate + rate * estimate / 2)
@@ -56,7 +56,7 @@ def exponential_weights() -> Iterator[Step]:
 
 
 @Claim("ls.eq-12.2", "correct", "The regret in rewards to arm `i` is `L̃_n − L_(ni)` in losses.")
-def regret_in_losses() -> Iterator[Step]:
+def regret_in_losses() -> Iterator[Computation]:
     yield identity("with rewards `1 − y` the two agree in each round", (1 - a) - (1 - b), b - a)
 
 
@@ -65,7 +65,7 @@ def regret_in_losses() -> Iterator[Step]:
     "correct",
     "For Exp3-IX, `R̂_(ni) ≤ log K/η + (L̃_n − L̂_n) + (L̂_(ni) − L_(ni)) + (η/2) Σ_j L̂_(nj)`.",
 )
-def split() -> Iterator[Step]:
+def split() -> Iterator[Computation]:
     yield identity("the three differences sum to the regret", (a - y) + (y - z) + (z - b), a - b)
     yield inequality("P*y/(P + γ) ≤ 1", "P, γ > 0", "0 ≤ y ≤ 1")
     yield by(exponential_weights)
@@ -77,13 +77,13 @@ def split() -> Iterator[Step]:
     "The estimate `A y/(P + γ)` has mean `y − γ y/(P + γ) ≤ y`.",
     credit=f"As the chapter says, the estimate is due to {KOCAK}.",
 )
-def optimism() -> Iterator[Step]:
+def optimism() -> Iterator[Computation]:
     yield identity("the mean is as printed", p * y / (p + gamma), y - gamma * y / (p + gamma))
     yield inequality("y − γ*y/(P + γ) ≤ y", "P, γ > 0", "y ≥ 0")
 
 
 @Claim("ls.lemma-12.3", "correct", "`L̃_n − L̂_n = γ Σ_j L̂_(nj)`.")
-def bias_identity() -> Iterator[Step]:
+def bias_identity() -> Iterator[Computation]:
     estimate = y / (p + gamma)
     yield identity("it holds in each round, for the one arm with an estimate", y - p * estimate, gamma * estimate)
 
@@ -94,8 +94,8 @@ def bias_identity() -> Iterator[Step]:
     "The algorithm divides round `t`'s loss by `P_(t−1,i) + γ`, and Lemma 12.3 is about it.",
     "The divisor is `P_(ti) + γ`, as in (12.4). There is no `P_0`.",
 )
-def stale_divisor() -> Iterator[Step]:
-    first, second = Game(Exp3IX(1), [(1, 0), (1, 0)]).follow([0, 0]).rounds
+def stale_divisor() -> Iterator[Computation]:
+    first, second = ShortGame(Exp3IX(1), [(1, 0), (1, 0)]).follow([0, 0]).rounds
     stale = 1 / (first.probabilities[0] + 0.5)
     words = (
         "at `η = 2 γ = 1`, if arm 1 of two loses 1 twice, round 2 adds {} to the lemma's left side and {} to its right"
@@ -109,13 +109,13 @@ def stale_divisor() -> Iterator[Step]:
     "correct",
     "`exp(x/(1 + λ)) ≤ 1 + x` for `0 ≤ x ≤ 2 λ`, with the two inequalities that its proof uses.",
 )
-def discounted_exponential() -> Iterator[Step]:
+def discounted_exponential() -> Iterator[Computation]:
     yield inequality("exp(x/(1 + λ)) ≤ 1 + x", "λ ≥ 0", "0 ≤ x ≤ 2*λ")
     yield inequality("2*u/(1 + u) ≤ log(1 + 2*u)", "u ≥ 0")
     yield inequality("x*log(1 + y) ≤ log(1 + x*y)", "0 ≤ x ≤ 1", "y > −1")
 
 
-def _twin_arms(sign: int, words: str) -> Step:
+def _twin_arms(sign: int, words: str) -> Computation:
     """Lemma 12.1's event when Ỹ = (B, sign·B) and α = (1, sign), for a Bernoulli B and λ = ½."""
     rounds, mean, level = 50, Rational(1, 10), 6
 
@@ -134,7 +134,7 @@ def _twin_arms(sign: int, words: str) -> Step:
     "Lemma 12.1 asks for `E Π_(i∈S) Ỹ_(ti) ≤ 0` only when `|S| > 2`.",
     "It needs every `|S| > 1`, as both proofs use.",
 )
-def pairs() -> Iterator[Step]:
+def pairs() -> Iterator[Computation]:
     yield _twin_arms(1, "with two arms the condition is empty; take `Ỹ = (B, B)`, `α = (1, 1)`")
 
 
@@ -144,7 +144,7 @@ def pairs() -> Iterator[Step]:
     "Lemma 12.1, even with `|S| > 1`, allows any real `α_(ti)`.",
     "It needs `α_(ti) ≥ 0`, as in its one use. Predictable means known at time `t − 1`.",
 )
-def signs() -> Iterator[Step]:
+def signs() -> Iterator[Computation]:
     yield _twin_arms(-1, "take `Ỹ = (B, −B)`, whose product is at most 0, `α = (1, −1)`")
 
 
@@ -158,7 +158,7 @@ def signs() -> Iterator[Step]:
     given=(PAIRS_TOO, NONNEGATIVE_WEIGHTS),
     credit=f"Its case for the estimates of Exp3-IX is due to {NEU}.",
 )
-def concentration() -> Iterator[Step]:
+def concentration() -> Iterator[Computation]:
     yield by(discounted_exponential)
     yield inequality("(1 + x)*exp(−x) ≤ 1")
 
@@ -171,7 +171,7 @@ def concentration() -> Iterator[Step]:
     assumed="the union bound over `K + 1` events",
     credit=TAIL_BOUNDS,
 )
-def deviations() -> Iterator[Step]:
+def deviations() -> Iterator[Computation]:
     words = "`Ỹ = A y/P` and `λ = γ/P` make `Ỹ/(1 + λ)` the estimate"
     yield identity(words, (y / p) / (1 + gamma / p), y / (p + gamma))
     yield inequality("0 ≤ 2*γ*y/P ≤ 2*γ/P", "P, γ > 0", "0 ≤ y ≤ 1")
@@ -184,12 +184,12 @@ def deviations() -> Iterator[Step]:
     "The last line of the proof of Theorem 12.1 bounds the line before it by `log K/η + κ n K + (κ + 1) ℓ`.",
     "A divisor is lost: the last term is `(κ + 1) ℓ/(2 γ)`. The theorem's own two bounds come from the corrected line.",
 )
-def last_display() -> Iterator[Step]:
+def last_display() -> Iterator[Computation]:
     rate = (arb(3).log() / 1000).sqrt()
     at = {n: arb(1000), K: arb(2), ell: arb(60).log(), eta: rate, gamma: rate / 2}
     words = "at `n = 1000`, `K = 2`, `δ = 0.05`, `η = 2 γ = η_1` the line before can be {}, and this one is {}"
     yield counterexample(words, value_at(CORRECTED_DISPLAY, at), value_at(LAST_DISPLAY, at))
-    path = Game(Exp3IX("1/4", "1e-6"), [(0, 1)] * 5 + [(1, 0)] * 75).follow([1] * 5 + [0] * 75)
+    path = ShortGame(Exp3IX("1/4", "1e-6"), [(0, 1)] * 5 + [(1, 0)] * 75).follow([1] * 5 + [0] * 75)
     printed = value_at(LAST_DISPLAY, {n: 80, K: 2, ell: arb(3 * 10**5).log(), eta: "1/4", gamma: "1e-6"})
     words = (
         "away from the theorem's parameters the printed line is no tail bound: at `η = 1/4`, `γ = 10^(−6)`, with "
@@ -214,7 +214,7 @@ def last_display() -> Iterator[Step]:
     "the split into two cases: `n < 8.5 K Λ`, and otherwise `1/η ≥ √17 K/2`",
     credit=TAIL_BOUNDS,
 )
-def bound_for_every_delta() -> Iterator[Step]:
+def bound_for_every_delta() -> Iterator[Computation]:
     yield by(last_display)
     rate = sqrt(2 * Lambda / (n * K))
     printed = sqrt(Rational(17, 2) * n * K * Lambda) + (1 / rate + 1) * z
@@ -234,7 +234,7 @@ def bound_for_every_delta() -> Iterator[Step]:
     "Substitution gives the slightly smaller `2 √((log K + ℓ) n K) + ℓ`.",
     credit=TAIL_BOUNDS,
 )
-def bound_for_one_delta() -> Iterator[Step]:
+def bound_for_one_delta() -> Iterator[Computation]:
     yield by(last_display)
     proved = CORRECTED_DISPLAY.subs({gamma: eta / 2, log(K): z}).subs(eta, sqrt((z + ell) / (n * K)))
     yield identity("at this rate it is the smaller bound", proved, 2 * sqrt((z + ell) * n * K) + ell)

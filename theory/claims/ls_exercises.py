@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from flint import arb
 from sympy import Rational, S, exp, sqrt
 
-from theory.claims.findings import Claim, Step
-from theory.claims.ls_chapter import CHERNOFF, TELESCOPING, K, bias_identity, n, optimism, split
-from theory.claims.steps import (
+from theory.claims.computations import (
     a,
     b,
     beside,
@@ -23,8 +21,10 @@ from theory.claims.steps import (
     y,
     z,
 )
+from theory.claims.enumeration import ball
+from theory.claims.findings import Claim, Computation
+from theory.claims.ls_chapter import CHERNOFF, TELESCOPING, K, bias_identity, n, optimism, split
 from theory.claims.two_arms import exponential_chance
-from theory.enumeration import ball
 
 SCALED = "with `z = η Ẑ` and `b = η β`"
 
@@ -36,7 +36,7 @@ SCALED = "with `z = η Ẑ` and `b = η β`"
     "and the best arm.",
     assumed="summing over the arms, whose probabilities add up to 1",
 )
-def part_a() -> Iterator[Step]:
+def part_a() -> Iterator[Computation]:
     yield identity("each term splits so", p * (y - z), p * (a - b) + p * (y - a) + p * (b - z))
 
 
@@ -48,11 +48,11 @@ def part_a() -> Iterator[Step]:
     "and part (e) stands.",
     f"for the correction, {SCALED}: convexity in `b` between the two ends proved, and {TELESCOPING}",
 )
-def part_b() -> Iterator[Step]:
+def part_b() -> Iterator[Computation]:
     drift, jump = (Rational(1, 1000), Rational(1, 10**6)), (S.NegativeOne, S.One)
     schedule = [(drift, 4600), *[(jump, 1), (drift, 2002)] * 10, (drift, 5000)]
     allowed = all(abs(value) <= 1 and value**2 <= bias <= 1 for (value, bias), _ in schedule)
-    yield Step(allowed, "exact", "the game below meets the four assumptions")
+    yield Computation(allowed, "exact", "the game below meets the four assumptions")
     chance = exponential_chance(arb(1))
     gap, left, right = arb(0), arb(0), arb(2).log()
     for (value, bias), rounds in schedule:
@@ -70,7 +70,7 @@ def part_b() -> Iterator[Step]:
     yield from beside(inequality("exp(−z) ≤ 1 − z + z^2", "−1 ≤ z ≤ 1"), _remainder("1", "3.39"))
 
 
-def _remainder(bias: str, slope: str) -> Step:
+def _remainder(bias: str, slope: str) -> Computation:
     """What exp(b − z) has beyond its linear part and z², at one b, is at most slope·b."""
     return inequality(f"exp({bias} − z) ≤ 1 + {bias} − z + z^2 + {slope}*{bias}", "−1 ≤ z ≤ 1")
 
@@ -82,7 +82,7 @@ def _remainder(bias: str, slope: str) -> Step:
     "1.72 can replace the 2.",
     f"{SCALED}: Jensen's inequality over the arms, and {CHERNOFF}",
 )
-def part_c() -> Iterator[Step]:
+def part_c() -> Iterator[Computation]:
     yield inequality("exp(−z) ≤ 1 − z + 0.72*z^2", "−1 ≤ z ≤ 1")
     yield inequality("1 − m + 0.72*b ≤ exp(0.72*b − m)")
 
@@ -93,7 +93,7 @@ def part_c() -> Iterator[Step]:
     "Under the four assumptions, with probability `1 − K δ`, (C) is at most `log(1/δ)/η`.",
     assumed=f"{SCALED}: {CHERNOFF}, and the union bound over the arms",
 )
-def part_d() -> Iterator[Step]:
+def part_d() -> Iterator[Computation]:
     yield inequality("exp(z) ≤ 1 + z + z^2", "−1 ≤ z ≤ 1")
     yield inequality("1 + m + b ≤ exp(m + b)")
 
@@ -107,7 +107,7 @@ def part_d() -> Iterator[Step]:
     "the sharper (c) where `η β ≤ 0.82` and by Hoeffding's lemma elsewhere.",
     f"{SCALED}: Hoeffding's lemma, convexity in `b`, Jensen's inequality over the arms, and {CHERNOFF}",
 )
-def part_e() -> Iterator[Step]:
+def part_e() -> Iterator[Computation]:
     yield by(part_a, part_b, part_c, part_d)
     # Here a is the mean of z.
     excess = a + exp(b - z) - 1 - z**2 - 5 * b
@@ -137,7 +137,7 @@ exploration = Claim(
     "and the update `η Ŷ` tends to `2 y`, losing its importance weight.",
     "taking expectations in (12.3), and summing the tangent at `q = 1/K` over the arms",
 )
-def any_rate() -> Iterator[Step]:
+def any_rate() -> Iterator[Computation]:
     yield by(split, bias_identity, optimism)
     tangent = a / (a + gamma) + gamma * (p - a) / (a + gamma) ** 2
     square = gamma * (p - a) ** 2 / ((a + gamma) ** 2 * (p + gamma))
@@ -151,7 +151,7 @@ def any_rate() -> Iterator[Step]:
     "For some `η` and `C`, Exp3-IX has `R_n ≤ C √(K n log K)`.",
     "On fixed losses, `η = 2 γ = √(log K/(n K))` gives `C = 2`.",
 )
-def tuned_rate() -> Iterator[Step]:
+def tuned_rate() -> Iterator[Computation]:
     yield by(any_rate)
     relaxed = (y / eta + eta * n * K).subs(eta, sqrt(y / (n * K)))
     yield identity("without its divisor, that bound is `2 √(K n log K)` here", relaxed, 2 * sqrt(K * n * y))

@@ -6,12 +6,12 @@ import sympy
 from flint import arb
 from sympy import Rational, log, sqrt
 
-from theory.algorithms.exp3_p import Exp3P
-from theory.claims.findings import Claim, Step
+from theory.bounds.algorithms.exp3_p import Exp3P
+from theory.bounds.references import AUER
+from theory.claims.computations import a, b, beside, beta, by, counterexample, eta, gamma, identity, inequality, p, y, z
+from theory.claims.enumeration import Path, ShortGame, ball, dot, total
+from theory.claims.findings import Claim, Computation
 from theory.claims.ls_chapter import CHERNOFF, TELESCOPING, K, bound_for_one_delta, ell, n
-from theory.claims.steps import a, b, beside, beta, by, counterexample, eta, gamma, identity, inequality, p, y, z
-from theory.enumeration import Game, Path, ball, dot, total
-from theory.references import AUER
 
 # The bound of part (f) at η = β, γ = Kβ, where z = log K + ℓ.
 REPAIRED = z / beta + Rational(15, 4) * n * K * beta + Rational(8, 5) * ell
@@ -34,7 +34,7 @@ def _inverse_chances(path: Path) -> arb:
     return total(1 / step.probabilities[step.arm] for step in path.rounds)
 
 
-def _played_loss() -> Step:
+def _played_loss() -> Computation:
     # Arm 1 is drawn; a and b are the exponential weights of the first two of three arms.
     weights = sympy.Matrix([a, b, 1 - a - b])
     chances = [(1 - gamma) * weight + gamma / 3 for weight in weights]
@@ -51,7 +51,7 @@ def _played_loss() -> Step:
     "Every counterexample to a part has `η = β`, and so fits both readings.",
     credit=EXP3_P,
 )
-def estimator() -> Iterator[Step]:
+def estimator() -> Iterator[Computation]:
     yield identity("its mean is `y − η/P`", p * (y - eta) / p + (1 - p) * -eta / p, y - eta / p)
 
 
@@ -65,14 +65,14 @@ def estimator() -> Iterator[Step]:
     "the Hoeffding-Azuma inequality, for the correction",
     same_defect_as=SMALL_BIAS,
 )
-def part_a() -> Iterator[Step]:
+def part_a() -> Iterator[Computation]:
     exploration, bias = ball("1/100"), 5
 
     def is_broken(path: Path) -> bool:
         mixed = (1 - exploration) * (_mixed_estimates(path) - path.losses[0])
         return bool(path.regret(0) > 2 * exploration + mixed + bias * _inverse_chances(path) + arb(10).log().sqrt())
 
-    game = Game(Exp3P(bias, "1/100", bias), [("1/4", "1/4"), (0, 0)])
+    game = ShortGame(Exp3P(bias, "1/100", bias), [("1/4", "1/4"), (0, 0)])
     words = "at `η = β = 5`, `γ = 0.01`, on losses (1/4, 1/4), (0, 0), it fails with probability {} at `δ = {}`"
     yield counterexample(words, game.probability_at_least(is_broken), Rational(1, 10))
     yield from beside(_played_loss(), inequality("0 ≤ c*y/P ≤ 1", "0 < c ≤ P", "0 ≤ y ≤ 1"))
@@ -84,7 +84,7 @@ def part_a() -> Iterator[Step]:
     "`Σ_(t,j) P̃_(tj) (Ŷ_(tj) − y_(ti)) = Σ_(t,j) P̃_(tj) (Ŷ_(tj) − Ŷ_(ti)) + Σ_t (Ŷ_(ti) − y_(ti))`.",
     assumed="summing over the arms, whose weights add up to 1",
 )
-def part_b() -> Iterator[Step]:
+def part_b() -> Iterator[Computation]:
     yield identity("each term splits so", p * (a - y), p * (a - b) + p * (b - y))
 
 
@@ -96,8 +96,8 @@ def part_b() -> Iterator[Step]:
     TELESCOPING + ", for the correction",
     same_defect_as=SMALL_BIAS,
 )
-def part_c() -> Iterator[Step]:
-    path = Game(Exp3P(10, "1/1000", 10), [(1, 1), (0, 0)]).follow([0, 1])
+def part_c() -> Iterator[Computation]:
+    path = ShortGame(Exp3P(10, "1/1000", 10), [(1, 1), (0, 0)]).follow([0, 1])
     words = (
         "at `η = β = 10`, `γ = 0.001`, `i = 1`, on losses (1, 1), (0, 0) with arms 1, 2 drawn, the sides are {} and {}"
     )
@@ -114,9 +114,9 @@ def part_c() -> Iterator[Step]:
     "The left side needs the factor `1 − γ`, which part (a) supplies. It fails even with `η = β` and `K β = γ`.",
     "summing over the arms with `P ≥ γ/K`, for the correction",
 )
-def part_d() -> Iterator[Step]:
+def part_d() -> Iterator[Computation]:
     arms, bias, exploration = 20, "1/40", "1/2"
-    path = Game(Exp3P(bias, exploration, bias), [(1,) * arms] * arms).follow(range(arms))
+    path = ShortGame(Exp3P(bias, exploration, bias), [(1,) * arms] * arms).follow(range(arms))
     printed = len(path.rounds) * (arms * ball(bias)) ** 2 / ball(exploration) + _inverse_chances(path)
     words = "at `n = K = 20`, `η = β = 1/40`, `γ = 1/2`, if every loss is 1 and each arm is drawn once, the sides are "
     yield counterexample(words + "{} and {}", _mixed_squares(path), printed)
@@ -130,7 +130,7 @@ def part_d() -> Iterator[Step]:
     "`e − 1` can replace the 2.",
     "that `x = γ/(K P_(tA_t))` lies in [0, 1] with mean `γ`; " + CHERNOFF,
 )
-def part_e_first() -> Iterator[Step]:
+def part_e_first() -> Iterator[Computation]:
     yield inequality("exp(x) ≤ 1 + (e − 1)*x", "0 ≤ x ≤ 1")
     yield inequality("1 + (e − 1)*γ ≤ exp((e − 1)*γ) ≤ exp(2*γ)", "γ ≥ 0")
 
@@ -142,8 +142,8 @@ def part_e_first() -> Iterator[Step]:
     "It holds if `K β ≤ γ`. The exercise puts no condition on its parameters until part (f) chooses them.",
     CHERNOFF + ", for the correction",
 )
-def part_e_second() -> Iterator[Step]:
-    game = Game(Exp3P("1/2", "1/2", "1/2"), [(1,) * 20])
+def part_e_second() -> Iterator[Computation]:
+    game = ShortGame(Exp3P("1/2", "1/2", "1/2"), [(1,) * 20])
     chance = game.probability_at_least(lambda path: path.estimates[0] - 1 > 2 * arb(90).log())
     words = "at `n = 1`, `K = 20`, `η = β = γ = 1/2` and loss 1, the probability is {} at `δ = {}`"
     yield counterexample(words, chance, Rational(1, 90))
@@ -165,7 +165,7 @@ def part_e_second() -> Iterator[Step]:
     TELESCOPING + ", the union bound, and that `R̂_n ≤ n` covers `K β ≥ 1` and `L = log(K/δ) > n`",
     credit=EXP3_P,
 )
-def part_f() -> Iterator[Step]:
+def part_f() -> Iterator[Computation]:
     yield by(part_a, part_d, part_e_first, part_e_second)
     yield inequality("exp(−x) ≤ 1 − x + 0.6*x^2", "x ≥ −1/2")
     yield inequality("0.6*β^3 ≤ β^2", "0 ≤ β ≤ 1/2")
@@ -190,7 +190,7 @@ part_g = Claim(
     "Parameters that depend only on `n` and `K` give a bound for every `δ`.",
     "With `c = log(K (K + 1))`, `β = √(c/(3.75 n K))` gives `√(15 n K c) + 1.6 Λ + (1/β + 1.6) log(1/δ)`.",
 )
-def part_h() -> Iterator[Step]:
+def part_h() -> Iterator[Computation]:
     yield by(part_f)
     # Here a = c, b = Λ and y = log(1/δ).
     bias = sqrt(4 * a / (15 * n * K))
@@ -204,7 +204,7 @@ def part_h() -> Iterator[Step]:
     "The part asks for a comparison with Theorem 12.1. Our answer is that the orders agree.",
     "The leading term of our bound for Exp3.P is `√15/2`, or about 1.94, times that of Exp3-IX.",
 )
-def part_i() -> Iterator[Step]:
+def part_i() -> Iterator[Computation]:
     yield by(part_f, bound_for_one_delta)
     leading = sqrt(15 * n * K * (log(K) + ell)) / (2 * sqrt(n * K * (log(K) + ell)))
     yield identity("the leading terms have the ratio `√15/2`", leading, sqrt(15) / 2)
@@ -216,5 +216,5 @@ def part_i() -> Iterator[Step]:
     "Exp3.P has a bound like (12.6) when told `δ`, and one like (12.5) when not.",
     credit=f"{EXP3_P} For the second bound the note cites Beygelzimer et al. (2010).",
 )
-def note_5() -> Iterator[Step]:
+def note_5() -> Iterator[Computation]:
     yield by(part_f, part_h)

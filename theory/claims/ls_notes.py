@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from flint import arb
 from sympy import S, exp
 
-from theory.algorithms.exp3_ix import Exp3IX
-from theory.claims.findings import Claim, Step
+from theory.bounds.algorithms.exp3_ix import Exp3IX
+from theory.bounds.references import KOCAK, NEU
+from theory.claims.computations import b, beside, by, derived, exceeds, identity, inequality, tends, z
+from theory.claims.enumeration import Path, ShortGame
+from theory.claims.findings import Claim, Computation
 from theory.claims.ls_chapter import bound_for_every_delta, last_display
-from theory.claims.steps import b, beside, by, derived, exceeds, identity, inequality, tends, z
 from theory.claims.two_arms import exponential_chance, regret_at_least
-from theory.enumeration import Game, Path
-from theory.references import KOCAK, NEU
 
 LOWER_ORDER = "The `O` leaves out terms of lower order, as is usual in a note."
 CITED = "the result is cited, and its proof is not in this copy"
@@ -25,7 +25,7 @@ CITED = "the result is cited, and its proof is not in this copy"
     "be integrated as it stands: integrate the corrected last display at that rate.",
     "that a mean is the integral of its tail",
 )
-def integrated_tail() -> Iterator[Step]:
+def integrated_tail() -> Iterator[Computation]:
     yield by(bound_for_every_delta, last_display)
     words = "a tail bound `a + b log(1/δ)` integrates to `a + b`, since beyond `a + z` the tail leaves `b exp(−z/b)`"
     yield identity(words, -(b * exp(-z / b)).diff(z), exp(-z / b))
@@ -50,11 +50,11 @@ anytime = Claim(
     f"{CITED}; Markov's inequality for the time of the draws",
     credit="The note cites Allenberg et al. (2006), Abernethy et al. (2012) and Neu (2015b).",
 )
-def first_order() -> Iterator[Step]:
+def first_order() -> Iterator[Computation]:
     words = "on losses (0, 1), where `L^* = 0`, the first round has regret {} at any rate, and the leading term is {}"
     late = regret_at_least(exponential_chance(arb(1)), 10**9, arb(0.5))
     yield from beside(
-        exceeds(words, Game(Exp3IX(1), [(0, 1)]).expectation(Path.regret), 0),
+        exceeds(words, ShortGame(Exp3IX(1), [(0, 1)]).expectation(Path.regret), 0),
         derived(exceeds("at `η = 2 γ = 1` and `n = 10^9` the regret is at least {}, above {}", late, 10)),
     )
 
@@ -68,5 +68,5 @@ def first_order() -> Iterator[Step]:
     CITED,
     credit="The note cites Hazan and Kale (2011), and Bubeck et al. (2018) for removing the factor in K.",
 )
-def variation() -> Iterator[Step]:
+def variation() -> Iterator[Computation]:
     yield from beside(inequality("max(p, 1 − p) ≥ 1/2"))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from flint import arb
 
-from theory.enumeration import softmin, total
+from theory.claims.enumeration import softmin, total
 
 Chance = Callable[[arb], arb]
 """The probability of the arm that is behind by this gap."""

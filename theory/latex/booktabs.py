@@ -6,9 +6,9 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
+from theory.exact.printing.widths import width_of
 from theory.latex.cells import Cell
 from theory.latex.grid import Grid, footnotes
-from theory.printing.widths import width_of
 
 ARTICLE_WIDTH = 345
 """The line of LaTeX's article class, in points."""

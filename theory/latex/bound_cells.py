@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from sympy import Expr
 
-from theory.derivation import Game
-from theory.guarantee import Guarantee
+from theory.bounds.derivation import Setting
+from theory.bounds.guarantee import Guarantee
+from theory.bounds.references import STATUSES
+from theory.exact.value import Value
 from theory.latex.cells import Cell, Part, Style
-from theory.latex.names import listed
-from theory.references import STATUSES
-from theory.value import Value
+from theory.latex.titles import listed
 
 SENSES = {"pseudo": "pseudo-regret", "expected": "expected regret", "tail": "regret"}
 
@@ -53,7 +53,7 @@ def settings(values: dict[Expr, Expr], style: Style) -> list[Part]:
     return listed([style.parameter(value, symbol)] for symbol, value in values.items() if symbol != value)
 
 
-def at_game(game: Game, style: Style) -> list[Part]:
+def at_game(game: Setting, style: Style) -> list[Part]:
     """Like " at N = 10, T = 10⁴", or nothing if all are symbols."""
     given = settings(game.values, style)
     return [" at ", *given] if given else []

@@ -9,15 +9,15 @@ from typing import Any, NamedTuple, Self
 
 import sympy
 
-from theory.balls import End
+from theory.exact.balls import End
+from theory.exact.held_functions import HeldDecimal
+from theory.exact.parameters import digit_count, invalid
+from theory.exact.printing import Names, Rounding, number_text, to_latex, to_text
+from theory.exact.printing.decimals import exact_decimal, shortened
+from theory.exact.printing.letters import symbol_latex
+from theory.exact.printing.widths import width_of
+from theory.exact.value import Value
 from theory.latex.escaping import escape
-from theory.parameters import digit_count, invalid
-from theory.printing import Names, Rounding, number_text, to_latex, to_text
-from theory.printing.decimals import exact_decimal, shortened
-from theory.printing.letters import symbol_latex
-from theory.printing.widths import width_of
-from theory.special import HeldDecimal
-from theory.value import Value
 
 LONGEST_UNBROKEN = 6
 """In characters, of a word or a number that is wider than its cell."""

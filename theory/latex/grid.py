@@ -5,8 +5,8 @@ import string
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
+from theory.exact.parameters import choice, invalid
 from theory.latex.cells import Cell
-from theory.parameters import choice, invalid
 
 
 @dataclass(frozen=True)

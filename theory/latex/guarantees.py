@@ -5,22 +5,22 @@ from dataclasses import replace
 
 from sympy import Expr
 
-from theory import symbols as shared
-from theory.algorithms.base import Algorithm
-from theory.balls import exclusive
-from theory.bounds import bound
-from theory.catalogue import read_algorithm
-from theory.conditions import equal
-from theory.derivation import REGRETS, Game
-from theory.guarantee import Guarantee
+from theory.bounds.algorithms.base import Algorithm
+from theory.bounds.catalogue import read_algorithm
+from theory.bounds.choosing import bound
+from theory.bounds.derivation import REGRETS, Setting
+from theory.bounds.guarantee import Guarantee
+from theory.exact import symbols as shared
+from theory.exact.balls import exclusive
+from theory.exact.conditions import equal
+from theory.exact.parameters import Parameter, choice, count, invalid
+from theory.exact.printing import Names
 from theory.latex.booktabs import ARTICLE_WIDTH
 from theory.latex.bound_cells import SENSES, bound_cell, citation, no_bound, settings
 from theory.latex.cells import Cell, Math, Part, Style
 from theory.latex.grid import Grid
-from theory.latex.names import algorithm_name, labelled, listed, parameters_of
 from theory.latex.tabular import Output, Rendered
-from theory.parameters import Parameter, choice, count, invalid
-from theory.printing import Names
+from theory.latex.titles import algorithm_name, labelled, listed, parameters_of
 
 
 def _sizes(given: Parameter | Iterable[Parameter], symbol: Expr, least: int) -> list[Expr]:
@@ -30,7 +30,7 @@ def _sizes(given: Parameter | Iterable[Parameter], symbol: Expr, least: int) -> 
     return list(dict.fromkeys(count(value, symbol.name, least, may_use=(symbol,)) for value in values))
 
 
-def _name(algorithm: Algorithm, game: Game, style: Style) -> Cell:
+def _name(algorithm: Algorithm, game: Setting, style: Style) -> Cell:
     given = settings(parameters_of(algorithm, game.free_symbols), style)
     parts = listed(filter(None, [algorithm_name(algorithm, style), given]))
     return Cell(tuple(parts), plain=repr(algorithm))
@@ -67,7 +67,7 @@ def guarantee_table(
     output, style = Output(format, caption, label, width), Style(digits, symbols)
     arms, rounds = _sizes(N, shared.N, 2), _sizes(T, shared.T, 1)
     sense = choice(regret or ("pseudo" if delta is None else "tail"), "regret", REGRETS)
-    games = [[Game.checked(size, length, delta) for length in rounds] for size in arms]
+    games = [[Setting.checked(size, length, delta) for length in rounds] for size in arms]
     rows = []
     for own_label, given in labelled(algorithms, "algorithms", "[Exp3(), Exp3IX()]"):
         algorithm = read_algorithm(given) if isinstance(given, str) else given
@@ -92,6 +92,6 @@ def guarantee_table(
     if oblivious:
         title.append(" that are fixed in advance")
     if sense == "tail":
-        level = settings({shared.delta: Game.checked(shared.N, shared.T, delta or shared.delta).delta}, style)
+        level = settings({shared.delta: Setting.checked(shared.N, shared.T, delta or shared.delta).delta}, style)
         title += [*style.prose(", with probability at least 1 - delta"), " for " * bool(level), *level]
     return output.of(Grid(header, rows, Cell.of(*title, ", rounded up."), keys=2))

@@ -7,26 +7,26 @@ from typing import Any
 import sympy
 from sympy import Expr
 
-from theory.algorithms.ftpl import FTPL
-from theory.balls import exclusive
-from theory.bounds import bound
-from theory.catalogue import read_law
-from theory.conditions import equal
-from theory.derivation import Game, NotApplicableError
+from theory.bounds.algorithms.ftpl import FTPL
+from theory.bounds.catalogue import read_law
+from theory.bounds.choosing import bound
+from theory.bounds.derivation import NotApplicableError, Setting
+from theory.bounds.references import CHEN, NEU_BARTOK
+from theory.exact.balls import exclusive
+from theory.exact.conditions import equal
+from theory.exact.letters import free_name
+from theory.exact.parameters import MOST_DIGITS, Parameter, exact
+from theory.exact.printing import Names, to_latex
+from theory.exact.symbols import N, T
+from theory.exact.value import Value
 from theory.latex.booktabs import ARTICLE_WIDTH
 from theory.latex.bound_cells import at_game, bound_cell, citation, formula_of, no_bound, with_formula
 from theory.latex.cells import Cell, Math, Part, Style
 from theory.latex.grid import Grid, chosen_columns
-from theory.latex.names import labelled, law_name, listed
 from theory.latex.tabular import Output, Rendered
-from theory.laws import constants
-from theory.laws.distribution import Distribution, as_law
-from theory.letters import free_name
-from theory.parameters import MOST_DIGITS, Parameter, exact
-from theory.printing import Names, to_latex
-from theory.references import CHEN, NEU_BARTOK
-from theory.symbols import N, T
-from theory.value import Value
+from theory.latex.titles import labelled, law_name, listed
+from theory.smoothing.laws import constants
+from theory.smoothing.laws.distribution import Distribution, as_law
 
 SPARE_DIGITS = 3
 """Certified beyond those shown, so that the last one shown is rounded rightly."""
@@ -55,7 +55,7 @@ def _neatest(formula: Expr) -> Expr:
 class LawRow:
     """The cells about one law in one game. The rows of a table share their `letters`."""
 
-    def __init__(self, law: Distribution, game: Game, style: Style, letters: dict[Expr, Expr]) -> None:
+    def __init__(self, law: Distribution, game: Setting, style: Style, letters: dict[Expr, Expr]) -> None:
         self.given, self.law, self.game, self.style = law, law.subs(game.values), game, style
         self.digits = min(style.digits + SPARE_DIGITS, MOST_DIGITS)
         self.letters = letters
@@ -187,7 +187,7 @@ def table(
     in {"N": "K", "T": "n"}. `format` is "latex" (booktabs, for a line of `width` points), "markdown", "csv"
     or "json". An upper bound on a constant is marked ≤, and an undecided value is never printed as a number.
     """
-    output, style, game = Output(format, caption, label, width), Style(digits, symbols), Game.checked(N, T)
+    output, style, game = Output(format, caption, label, width), Style(digits, symbols), Setting.checked(N, T)
     usual = ["hazard_sup", *["mean"] * game.is_numeric, "expected_max", "bound_exact"]
     names = chosen_columns(usual + ["bound_resampling"] * game.is_numeric if columns is None else columns, HEADINGS)
     rows = []

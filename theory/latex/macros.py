@@ -9,12 +9,12 @@ from importlib import resources
 
 from sympy import Expr
 
-from theory.balls import exclusive
-from theory.guarantee import Guarantee
+from theory.bounds.guarantee import Guarantee
+from theory.exact.balls import exclusive
+from theory.exact.parameters import exact, invalid
+from theory.exact.printing import Names
+from theory.exact.value import Value, conditions_latex
 from theory.latex.cells import Cell, Style
-from theory.parameters import exact, invalid
-from theory.printing import Names
-from theory.value import Value, conditions_latex
 
 
 @functools.cache

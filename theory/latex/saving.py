@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from theory.files import write_whole
+from theory.latex.files import write_whole
 
 
 class OutOfDateError(Exception):

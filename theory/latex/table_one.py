@@ -6,21 +6,21 @@ from typing import NamedTuple
 import sympy
 from sympy import EulerGamma, Expr, Rational, S, log
 
-from theory.balls import exclusive
-from theory.derivation import Game
+from theory.bounds.derivation import Setting
+from theory.exact.balls import exclusive
+from theory.exact.held_functions import substitute
+from theory.exact.printing import Names
+from theory.exact.symbols import N, T
+from theory.exact.value import Value
 from theory.latex.booktabs import ARTICLE_WIDTH
 from theory.latex.bound_cells import settings
 from theory.latex.cells import Cell, Math, Part, Style
 from theory.latex.grid import Grid
 from theory.latex.laws import HEADINGS, LawRow, legend
 from theory.latex.tabular import Output, Rendered
-from theory.laws.constants import expected_max, hazard, hazard_sup
-from theory.laws.distribution import Distribution
-from theory.laws.families import Exponential, Frechet, Gamma, Gumbel, ShiftedPareto, ShiftedWeibull
-from theory.printing import Names
-from theory.special import substitute
-from theory.symbols import N, T
-from theory.value import Value
+from theory.smoothing.laws.constants import expected_max, hazard, hazard_sup
+from theory.smoothing.laws.distribution import Distribution
+from theory.smoothing.laws.families import Exponential, Frechet, Gamma, Gumbel, ShiftedPareto, ShiftedWeibull
 
 alpha, beta, k = sympy.symbols("alpha beta k", positive=True)
 
@@ -153,7 +153,7 @@ def table_one(
     rows = []
     letters: dict[Expr, Expr] = {}
     for printed in _printed_rows(style):
-        ours = LawRow(printed.law, Game(N, T), style, letters)
+        ours = LawRow(printed.law, Setting(N, T), style, letters)
         peak, place = ours.hazard_sup(), ours.hazard_at()
         located = replace(
             peak, parts=(*peak.parts, " as " if "->" in place.text else " at ", *place.parts), is_number=False

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+from theory.exact.parameters import choice, invalid, whole
 from theory.latex.booktabs import ARTICLE_WIDTH, booktabs
 from theory.latex.cells import Cell, Math
 from theory.latex.grid import Grid, footnotes
-from theory.parameters import choice, invalid, whole
 
 FORMATS = ("latex", "markdown", "csv", "json")
 

@@ -4,21 +4,21 @@ import re
 
 from sympy import Expr
 
-from theory.balls import exclusive
-from theory.conditions import at_most
-from theory.derivation import REGRET, Line
-from theory.guarantee import Guarantee
+from theory.bounds.derivation import REGRET, Line
+from theory.bounds.guarantee import Guarantee
+from theory.exact.balls import exclusive
+from theory.exact.conditions import at_most
+from theory.exact.letters import renamed_words
+from theory.exact.parameters import invalid, whole
+from theory.exact.printing import Names
+from theory.exact.printing.widths import SCRIPT_SIZE, width_of
+from theory.exact.symbols import t
+from theory.exact.value import Value
 from theory.latex.booktabs import ARTICLE_WIDTH, POINTS_PER_EM
 from theory.latex.bound_cells import citation, settings
 from theory.latex.cells import Cell, Math, Part, Style
-from theory.latex.names import algorithm_name, listed, parameters_of
 from theory.latex.tabular import check_label
-from theory.letters import renamed_words
-from theory.parameters import invalid, whole
-from theory.printing import Names
-from theory.printing.widths import SCRIPT_SIZE, width_of
-from theory.symbols import t
-from theory.value import Value
+from theory.latex.titles import algorithm_name, listed, parameters_of
 
 LONGEST_EXACT_PARAMETER = 7
 """In em. A longer number is shown in decimals."""

@@ -1,4 +1,4 @@
-"""Evaluate a formula that `theory.formula` has accepted: in fractions while that is possible, and then in balls.
+"""Evaluate a formula that `theory.exact.formula` has accepted: in fractions while that is possible, and then in balls.
 
 It works at Arb's present precision. It repeats the reader's spellings on purpose, so that a slip in one shows.
 """

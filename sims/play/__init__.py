@@ -1,0 +1,1 @@
+"""Playing an algorithm against an adversary: one round, one run, or many."""

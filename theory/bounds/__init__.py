@@ -1,0 +1,1 @@
+"""Algorithms, their theorems, and the guarantees that come of them."""

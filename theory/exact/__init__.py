@@ -1,0 +1,1 @@
+"""Formulas and numbers, held exactly: reading them, deciding their signs, and printing them."""

@@ -1,0 +1,372 @@
+"""Read a formula that a user typed. The text is walked, never run."""
+
+import ast
+import functools
+import itertools
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple
+
+import sympy
+from sympy import Expr
+
+from theory.exact import held_functions, switches
+from theory.exact.balls import enclose, exclusive
+from theory.exact.normal_form import plainest, sign
+from theory.exact.symbols import SHARED
+from theory.exact.sympy_signs import forget_floats
+
+MOST_CHARACTERS = 4000
+MOST_NODES = 600
+MOST_DEPTH = 40
+LARGEST_DECIMAL_EXPONENT = 1000
+LARGEST_POWER = 10**6
+
+Need = Literal["positive", "nonnegative", "nonzero"]
+SIGNS = {
+    "positive": frozenset({1}),
+    "nonnegative": frozenset({0, 1}),
+    "nonzero": frozenset({-1, 1}),
+    "zero": frozenset({0}),
+}
+
+_SPELLINGS = str.maketrans({"^": "**", "−": "-", "·": "*", "×": "*", "≤": "<=", "≥": ">=", "≠": "!=", "∞": "oo"})
+_THOUSANDS = re.compile(r"(?<![\w.])\d{1,3},\d{3}(?![\de])")
+_CONSTANTS = {
+    "pi": sympy.pi,
+    "π": sympy.pi,
+    "E": sympy.E,
+    "e": sympy.E,
+    "EulerGamma": sympy.EulerGamma,
+    "oo": sympy.oo,
+    "inf": sympy.oo,
+}
+_COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
+_TOTAL = ("sin", "cos", "sinh", "cosh", "tanh", "asinh", "erf", "erfc")
+
+
+def _arcsine(z: Expr) -> Expr:
+    return 2 * held_functions.arctangent(z / (1 + held_functions.power(1 - z**2, sympy.S.Half)))
+
+
+def _logarithm(z: Expr, base: Expr = sympy.E) -> Expr:
+    return sympy.log(z) / sympy.log(base)
+
+
+# name: (constructor, the numbers of arguments it takes, what its first argument must be)
+_FUNCTIONS: dict[str, tuple[Callable[..., Expr], range, Need | None]] = {
+    **{name: (getattr(sympy, name), range(1, 2), None) for name in _TOTAL},
+    **{name: (getattr(switches, name), range(1, 2), None) for name in ("Abs", "floor", "ceiling")},
+    "exp": (held_functions.exponential, range(1, 2), None),
+    "log": (_logarithm, range(1, 3), "positive"),
+    "log2": (lambda z: _logarithm(z, sympy.Integer(2)), range(1, 2), "positive"),
+    "log10": (lambda z: _logarithm(z, sympy.Integer(10)), range(1, 2), "positive"),
+    "sqrt": (lambda z: held_functions.power(z, sympy.S.Half), range(1, 2), "nonnegative"),
+    "asin": (_arcsine, range(1, 2), None),
+    "acos": (lambda z: sympy.pi / 2 - _arcsine(z), range(1, 2), None),
+    "atan": (held_functions.arctangent, range(1, 2), None),
+    "tan": (held_functions.tangent, range(1, 2), None),
+    "gamma": (held_functions.gamma, range(1, 2), "positive"),
+    "harmonic": (held_functions.harmonic, range(1, 2), "nonnegative"),
+    "LambertW": (held_functions.lambert, range(1, 3), None),
+    "Min": (switches.Min, range(2, 9), None),
+    "Max": (switches.Max, range(2, 9), None),
+    "GammaTail": (held_functions.GammaTail, range(2, 3), "positive"),
+    "StudentTail": (held_functions.StudentTail, range(2, 3), "positive"),
+}
+_ALIASES = {
+    "ln": "log",
+    "abs": "Abs",
+    "min": "Min",
+    "max": "Max",
+    "ceil": "ceiling",
+    "arctan": "atan",
+    "arcsin": "asin",
+    "arccos": "acos",
+}
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """Where the test `guard` holds, the formula as typed is defined only if `expr` is as `need` says.
+
+    The base of a power may also be zero, where its `exponent` is positive.
+    """
+
+    expr: Expr
+    need: Need
+    guard: Expr = sympy.S.One
+    exponent: Expr | None = None
+
+
+@dataclass(frozen=True)
+class Formula:
+    """An expression with the domain that sympy forgets as it builds (x/x, sqrt(x)**2)."""
+
+    expr: Expr
+    requirements: tuple[Requirement, ...]
+
+
+class Link(NamedTuple):
+    """One comparison of a chain, with its sign as in Python."""
+
+    left: Expr
+    rel_op: str
+    right: Expr
+
+
+def shorten(text: str, most: int = 80) -> str:
+    """Users' text, cut to fit in a one-line message."""
+    return repr(text if len(text) <= most else text[: most - 3] + "...")
+
+
+def syntax_tree(text: str, most_characters: int = MOST_CHARACTERS) -> tuple[ast.expr, str]:
+    """Python's tree of one expression, and the source that its positions refer to."""
+    if len(text) > most_characters:
+        raise ValueError(f"{shorten(text)} has {len(text)} characters; the limit is {most_characters}")
+    source = " ".join(text.translate(_SPELLINGS).split())
+    if "#" in source or "\\" in source:
+        raise ValueError(f"cannot read {shorten(text)}: write it as in Python, without # or backslashes")
+    if glued := re.search(r"(?<![\w.])\d[\d.]*(?![eE][-+]?\d)[a-zA-Z]\w*", source):
+        raise ValueError(f"cannot read {glued[0]!r} in {shorten(text)}: write a product with *, as in 2*x")
+    try:
+        # Names are read from the source, so any word of the same length can stand for the keyword.
+        return ast.parse(re.sub(r"\blambda\b", "lambd_", source), mode="eval").body, source
+    except (SyntaxError, ValueError) as error:
+        raise ValueError(f"cannot read {shorten(text)}: {error.args[0]}") from None
+    except (RecursionError, MemoryError):
+        raise ValueError(f"{shorten(text)} is nested too deeply") from None
+
+
+def source_of(node: ast.expr, source: str) -> str:
+    """The text of one node of `syntax_tree`."""
+    return source.encode()[node.col_offset : node.end_col_offset].decode()
+
+
+def refuse_thousands(text: str) -> None:
+    """Raise where a comma may stand inside a number."""
+    if found := _THOUSANDS.search(text):
+        raise ValueError(
+            f"{found[0]!r} may be one number or two: write {found[0].replace(',', '')}, or put a space after the comma"
+        )
+
+
+def _depth(node: ast.AST) -> int:
+    """How deeply a formula nests. A long sum or product is one level."""
+    operands = []
+    while isinstance(node, ast.BinOp):
+        operands.append(node.right)
+        node = node.left
+    children = [*operands, node] if operands else [c for c in ast.iter_child_nodes(node) if isinstance(c, ast.expr)]
+    return 1 + max(map(_depth, children), default=0)
+
+
+class _Reader:
+    def __init__(self, text: str, symbols: Mapping[str, Expr], invent: Callable[[str], Expr] | None) -> None:
+        forget_floats()
+        self.tree, self.source = syntax_tree(text)
+        self.text, self.symbols, self.invent = text, symbols, invent
+        self.requirements: list[Requirement] = []
+        self.guard = sympy.S.One
+        terms = sum(isinstance(node, ast.expr) for node in ast.walk(self.tree))
+        if terms > MOST_NODES or _depth(self.tree) > MOST_DEPTH:
+            raise self.error(f"it is too large (the limits are {MOST_NODES} terms, {MOST_DEPTH} levels deep)")
+
+    def error(self, cause: str) -> ValueError:
+        return ValueError(f"cannot read {shorten(self.text)}: {cause}")
+
+    def quote(self, node: ast.expr) -> str:
+        return shorten(source_of(node, self.source), 40)
+
+    def require(self, expr: Expr, need: Need, exponent: Expr | None = None) -> None:
+        if self.guard == 0:
+            return
+        if not expr.is_number:
+            self.requirements.append(Requirement(expr, need, self.guard, exponent))
+        elif (found := sign(expr)) not in SIGNS[need]:
+            verb = "could not be shown to be" if found is None else "is not"
+            raise self.error(f"it is undefined, since {shorten(str(expr), 40)} {verb} {need}")
+
+    def expression(self, node: ast.expr) -> Expr:
+        expr = self.build(node)
+        if expr in (sympy.oo, -sympy.oo):
+            return expr
+        if switches.has_no_value(expr):
+            raise self.error(f"{self.quote(node)} is not a real number")
+        expr = plainest(expr)
+        # Arb cannot build on a constant like exp(exp(exp(20))).
+        for constant in expr.as_independent(*expr.free_symbols, as_Add=False)[:1]:
+            lower, upper = found = enclose(constant, digits=1)
+            limit = 10**LARGEST_DECIMAL_EXPONENT
+            if found.size > limit or (0 < found.size * limit < 1 and not (constant.is_Add or lower < 0 < upper)):
+                raise self.error(f"{self.quote(node)} is not a number within 10^±{LARGEST_DECIMAL_EXPONENT}")
+        return expr
+
+    def operand(self, node: ast.expr) -> Expr:
+        expr = self.expression(node)
+        if expr in (sympy.oo, -sympy.oo):
+            raise self.error("infinity cannot be part of a formula")
+        return expr
+
+    def build(self, node: ast.expr) -> Expr:
+        match node:
+            case ast.Constant(value=int() | float()) if not isinstance(node.value, bool):
+                return self.number(source_of(node, self.source))
+            case ast.Name():  # not its id, in which Python has merged names that look alike, such as ℓ and l
+                return self.name(source_of(node, self.source))
+            case ast.UnaryOp(op=ast.USub()):
+                return -self.expression(node.operand)
+            case ast.UnaryOp(op=ast.UAdd()):
+                return self.expression(node.operand)
+            case ast.BinOp(op=ast.Add() | ast.Sub() | ast.Mult() | ast.Div() | ast.Pow()):
+                return self.arithmetic(node.op, self.operand(node.left), self.operand(node.right))
+            case ast.IfExp():
+                return self.piecewise([(node.body, node.test), (node.orelse, ast.Constant(True))])
+            case ast.Call(func=ast.Name(id="Piecewise"), args=[_, *_], keywords=[]):
+                pairs = [a.elts for a in node.args if isinstance(a, ast.Tuple) and len(a.elts) == 2]
+                if len(pairs) != len(node.args):
+                    raise self.error("Piecewise takes pairs (formula, condition)")
+                return self.piecewise([(value, condition) for value, condition in pairs])
+            case ast.Call(func=ast.Name(id=name), keywords=[]):
+                return self.call(_ALIASES.get(name, name), node.args)
+        raise self.error(f"{self.quote(node)} is not a number, a name, + - * / ^ or a function of them")
+
+    def number(self, literal: str) -> Expr:
+        if re.fullmatch("00+", literal):
+            raise self.error("write a number without commas, as in 10000")
+        exponent = literal.lower().partition("e")[2]
+        if exponent and abs(float(exponent)) > LARGEST_DECIMAL_EXPONENT:
+            raise self.error(f"{shorten(literal)} is not a number within 10^±{LARGEST_DECIMAL_EXPONENT}")
+        return sympy.Rational(Fraction(literal))
+
+    def name(self, name: str) -> Expr:
+        if name in self.symbols or name in _CONSTANTS:
+            return self.symbols.get(name, _CONSTANTS.get(name))
+        if name.lower() in ("nan", "none", "infinity"):
+            raise self.error(f"{name} is not a number")
+        if any(unicodedata.decomposition(letter).startswith("<super>") for letter in name):
+            raise self.error(f"write the power in {name} with ^")
+        if self.invent is None:
+            raise self.error(f"{name} is unknown; it may use {', '.join(self.symbols) or 'only numbers'}")
+        return self.invent(name)
+
+    def arithmetic(self, operator: ast.operator, left: Expr, right: Expr) -> Expr:
+        match operator:
+            case ast.Add():
+                return left + right
+            case ast.Sub():
+                return left - right
+            case ast.Mult():
+                return left * right
+            case ast.Div():
+                self.require(right, "nonzero")
+                return left / right
+        if not right.is_number:
+            self.require(left, "positive", right)
+        elif not right.is_Integer:
+            if not right.is_Rational and not switches.floor(right).is_Integer:
+                raise self.error("a power could not be told from a whole number: write it more plainly")
+            self.require(left, "nonnegative" if sign(right) == 1 else "positive")
+        elif right <= 0:
+            self.require(left, "nonzero")
+        result = held_functions.exponential(right) if left == sympy.E else held_functions.power(left, right)
+        if any(abs(term.exp) > LARGEST_POWER for term in result.atoms(sympy.Pow) if term.exp.is_Rational):
+            raise self.error(f"a power is larger than {LARGEST_POWER}")
+        return result
+
+    def call(self, name: str, nodes: list[ast.expr]) -> Expr:
+        if name not in _FUNCTIONS:
+            advice = "; write a product with *" if len(name) == 1 else f" {', '.join(sorted(_FUNCTIONS))}, Piecewise"
+            raise self.error(f"{name} is not one of the functions{advice}")
+        function, counts, need = _FUNCTIONS[name]
+        if len(nodes) not in counts:
+            raise self.error(f"{name} does not take {len(nodes)} arguments")
+        if len(nodes) - 1 in counts:
+            for left, right in itertools.pairwise(nodes):
+                gap = self.source.encode()[left.end_col_offset : right.col_offset].decode()
+                refuse_thousands(source_of(left, self.source)[-4:] + gap + source_of(right, self.source)[:4])
+        arguments = [self.operand(node) for node in nodes]
+        if name == "LambertW" and arguments[1:] not in ([], [0], [-1]):
+            raise self.error("the real branches of LambertW are 0 and -1")
+        if need:
+            self.require(arguments[0], need)
+        if name in ("asin", "acos"):
+            self.require(1 - arguments[0] ** 2, "nonnegative")
+        if name == "log" and arguments[1:]:
+            self.require(arguments[1], "positive")
+            self.require(arguments[1] - 1, "nonzero")
+        if name == "GammaTail":
+            self.require(arguments[1], "nonnegative")
+        if name == "tan":
+            self.require(sympy.cos(arguments[0]), "nonzero")
+        return function(*arguments)
+
+    def under(self, test: Expr, read: Callable[[ast.expr], Expr], node: ast.expr) -> Expr:
+        """Read a part that matters only where a test holds."""
+        outer, self.guard = self.guard, switches.both(self.guard, test)
+        found, self.guard = read(node), outer
+        return found
+
+    def piecewise(self, branches: list[tuple[ast.expr, ast.expr]]) -> Expr:
+        remaining, pairs = sympy.S.One, []
+        for value, condition in branches:
+            test = self.under(remaining, self.condition, condition)
+            pairs.append((self.under(switches.both(remaining, test), self.operand, value), test))
+            remaining = switches.both(remaining, switches.opposite(test))
+        return switches.cases(*pairs)
+
+    def comparisons(self, node: ast.expr) -> list[Link]:
+        """The links of a chain like 0 <= x < 1."""
+        if not isinstance(node, ast.Compare) or any(type(op) not in _COMPARISONS for op in node.ops):
+            raise self.error(f"{self.quote(node)} is not a comparison with <, <=, > or >=")
+        if sum(isinstance(op, ast.NotEq) for op in node.ops) > 1:
+            raise self.error("a chain with != twice can be read in two ways")
+        sides = [self.expression(side) for side in (node.left, *node.comparators)]
+        return list(map(Link, sides, (_COMPARISONS[type(op)] for op in node.ops), sides[1:]))
+
+    def condition(self, node: ast.expr) -> Expr:
+        """As in Python, the part after `and` or `or` need have no value where the part before settles it."""
+        match node:
+            case ast.Constant(value=True):
+                return sympy.S.One
+            case ast.BoolOp(op=operator, values=[first, *others]):
+                pass
+            case ast.BinOp(op=ast.BitAnd() | ast.BitOr()):
+                operator = ast.And() if isinstance(node.op, ast.BitAnd) else ast.Or()
+                first, others = node.left, [node.right]
+            case _:
+                links = (switches.COMPARISONS[op](left, right) for left, op, right in self.comparisons(node))
+                return functools.reduce(switches.both, links)
+        test = self.condition(first)
+        for other in others:
+            if isinstance(operator, ast.And):
+                test = switches.both(test, self.under(test, self.condition, other))
+            else:
+                test = switches.either(test, self.under(switches.opposite(test), self.condition, other))
+        return test
+
+
+def _read(reader: _Reader, read: Callable[[ast.expr], Any]) -> Any:
+    try:
+        return read(reader.tree)
+    except (TypeError, ArithmeticError, RecursionError) as error:  # how sympy refuses to compare non-reals
+        raise reader.error(str(error).strip().partition("\n")[0]) from None
+
+
+@exclusive
+def parse(text: str, symbols: Mapping[str, Expr] = SHARED, invent: Callable[[str], Expr] | None = None) -> Formula:
+    """Read an expression in `symbols`. `invent` makes the symbol for any other name; without it, none is allowed."""
+    reader = _Reader(text, symbols, invent)
+    return Formula(_read(reader, reader.expression), tuple(reader.requirements))
+
+
+@exclusive
+def parse_comparisons(
+    text: str, symbols: Mapping[str, Expr], invent: Callable[[str], Expr] | None = None
+) -> tuple[list[Link], tuple[Requirement, ...]]:
+    """Read a chain like "0 <= x < 1" into its links, and the whole chain's requirements."""
+    reader = _Reader(text, symbols, invent)
+    return _read(reader, reader.comparisons), tuple(reader.requirements)

@@ -1,7 +1,0 @@
-"""One formula or number as text or LaTeX, set as a person would set it."""
-
-from theory.printing.decimals import Rounding, number_text, rounded
-from theory.printing.latex import Names, to_latex
-from theory.printing.text import to_text
-
-__all__ = ["Names", "Rounding", "number_text", "rounded", "to_latex", "to_text"]

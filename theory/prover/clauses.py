@@ -1,0 +1,78 @@
+"""Turn conditions as people write them into plain chains of comparisons, and the names of whole variables."""
+
+import re
+from dataclasses import dataclass, field
+
+from theory.exact.formula import refuse_thousands, shorten
+
+_NAME = r"(?!(?:positive|negative|nonnegative|nonpositive|nonzero|even|odd|and)\b)[^\W\d]\w*"
+_NAMES = rf"(?P<names>{_NAME}(?:\s*(?:,|\band\b)\s*{_NAME})*)"
+_KIND = r"(?:(?P<sign>positive|non-?negative)\s+)?(?P<kind>[Ii]nteger|int|[Rr]eal)s?"
+_DECLARATIONS = [
+    re.compile(rf"{_NAMES}(?:\s*[:∈]\s*|\s+(?:(?:is|are|in)\s+)?)(?:(?:an?|the)\s+)?{_KIND}"),
+    re.compile(rf"{_NAMES}(?:\s*∈\s*|\s+in\s+)(?P<sign>)(?P<kind>[ZℤRℝ])"),
+    re.compile(rf"{_KIND}(?:\s+|\s*\(\s*){_NAMES}\s*\)?"),
+]
+_BOUNDED_INTEGER = re.compile(r"integer\s+(.+)|(.+)\s+integer")
+_SHARED_BOUND = re.compile(rf"({_NAME}(?:\s*,\s*{_NAME})+)(\s*(?:[<>≤≥∈]|\bin\b).*)")
+_MEMBERSHIP = re.compile(rf"({_NAME})\s*(?:\bin\b|∈)\s*([\[(])([^,]+),([^,]+)([\])])")
+_LIST = rf"({_NAME})(?:\s*,\s*(?!\1\b){_NAME})+\s*"
+# In "0 < x, y < 1", "1 <= i, j integers" and "integer m, n >= 1", each end may apply to the whole list.
+_AMBIGUOUS = [
+    *(re.compile(rf"[{way}]=?\s*{_LIST}[{way}]") for way in ("<≤", ">≥")),
+    re.compile(rf"[<>≤≥]=?\s*{_LIST}(?:\s(?:are\s+)?(?:[\w-]+\s+)?(?:integers|reals?)|(?:\sin|∈)\s*[Rℝ])\b"),
+    re.compile(rf"\b(?:[Ii]nteger|int|[Rr]eal)s?\s+{_LIST}(?:[<>≤≥∈]|\bin\b)"),
+]
+_VARIABLE = re.compile(rf"(?<![\w.])(?!(?:e|E|pi|π|EulerGamma|oo|inf)\b){_NAME}\b(?!\s*\()")
+
+
+def clauses(text: str) -> list[str]:
+    """The parts of a condition between commas, semicolons and "and", outside brackets."""
+    if any(pattern.search(text) for pattern in _AMBIGUOUS):
+        raise ValueError(f"{shorten(text)} can be read in two ways: give each variable its own condition")
+    parts, depth, start = [], 0, 0
+    for mark in re.finditer(r"[(\[]|[)\]]|[,;&]|\band\b", text):
+        depth += (mark[0] in "([") - (mark[0] in ")]")
+        if depth == 0 and mark[0] not in ")]":
+            refuse_thousands(text[max(mark.start() - 4, 0) : mark.end() + 4] if mark[0] == "," else "")
+            part = text[start : mark.start()].strip()
+            if not re.fullmatch(_NAMES, part):  # "m, n integer" is one clause
+                parts.append(part)
+                start = mark.end()
+    return [part for part in (*parts, text[start:].strip()) if part]
+
+
+@dataclass
+class Conditions:
+    """What some clauses say."""
+
+    comparisons: list[str] = field(default_factory=list)
+    declared: list[str] = field(default_factory=list)
+    integers: list[str] = field(default_factory=list)
+
+    def add(self, text: str) -> None:
+        """Take in one clause."""
+        if match := next(filter(None, (pattern.fullmatch(text) for pattern in _DECLARATIONS)), None):
+            for name in re.split(r"\s*(?:,|\band\b)\s*", match["names"]):
+                self._declare(name, match["kind"].lower() not in ("real", "r", "ℝ"), match["sign"])
+        elif match := _BOUNDED_INTEGER.fullmatch(text):
+            names = set(_VARIABLE.findall(match[1] or match[2])) - {"in"}
+            if len(names) != 1:
+                raise ValueError(f'in {shorten(text)}, say which variable is whole, as in "n integer"')
+            self.add(match[1] or match[2])
+            self._declare(names.pop(), is_whole=True)
+        elif match := _SHARED_BOUND.fullmatch(text):
+            for name in match[1].split(","):
+                self.add(name.strip() + match[2])
+        elif match := _MEMBERSHIP.fullmatch(text):
+            name, left, low, high, right = match.groups()
+            self.add(f"{low} {'<' if left == '(' else '<='} {name} {'<' if right == ')' else '<='} {high}")
+        else:
+            self.comparisons.append(re.sub("(?<![<>=!])=(?!=)", "==", text))
+
+    def _declare(self, name: str, is_whole: bool, sign: str | None = None) -> None:
+        self.declared.append(name)
+        if is_whole:
+            self.integers.append(name)
+        if sign:
+            self.add(f"{name} {'>' if sign == 'positive' else '>='} 0")

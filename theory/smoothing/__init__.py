@@ -1,0 +1,1 @@
+"""What smooths the maximum: laws of noise and regularisers, with their constants."""
