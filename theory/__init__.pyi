@@ -1,4 +1,8 @@
 from .bounds.algorithms.base import Algorithm as Algorithm
+from .bounds.algorithms.estimators import Baseline as Baseline
+from .bounds.algorithms.estimators import Estimator as Estimator
+from .bounds.algorithms.estimators import Implicit as Implicit
+from .bounds.algorithms.estimators import Importance as Importance
 from .bounds.algorithms.exp3 import Exp3 as Exp3
 from .bounds.algorithms.exp3_ix import Exp3IX as Exp3IX
 from .bounds.algorithms.exp3_p import Exp3P as Exp3P

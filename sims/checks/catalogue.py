@@ -3,8 +3,9 @@
 import functools
 import os
 import re
+from collections import ChainMap
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import sims
 from sims.adversaries.base import Adversary
@@ -28,7 +29,7 @@ def read_adversary(text: str, N: int | None = None, folder: Path = Path()) -> Ad
     if N is not None and not text.lstrip().startswith("read_losses"):
         text = re.sub(r"\bN\b(?!\s*=)", str(N), text)
     named = {name: getattr(sims, name) for name in _NAMES.split()}
-    found = read_call(text, {**named, "read_losses": read_losses, **catalogue.constructors()})
+    found = read_call(text, ChainMap(named | {"read_losses": read_losses}, cast(Any, catalogue.constructors())))
     if not isinstance(found, Adversary):
         raise invalid("adversary", text, "an adversary, such as Bernoulli([0.4, 0.5])")
     return found

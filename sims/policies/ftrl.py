@@ -28,6 +28,7 @@ from sims.policies.normalizer import (
     solve,
 )
 from sims.policies.registry import kernels_for
+from theory.bounds.algorithms.estimators import Importance
 from theory.bounds.algorithms.ftrl import FTRL
 
 MOST_SCANNED = 16
@@ -147,6 +148,8 @@ def regularized_leader(algorithm: FTRL, N: int) -> PolicyKernels:
 
 @kernels_for.register
 def _ftrl(algorithm: FTRL, N: int, T: int) -> PolicyKernels:
+    if not isinstance(algorithm.estimator, Importance):
+        raise ValueError(f"{algorithm.estimator} cannot be played")
     match algorithm.regularizer.power_law:
         case (coefficient, 1):
             return exponential_weights(N, 1 / (algorithm.scale * coefficient))

@@ -26,7 +26,7 @@ def learn_with_reduced_variance(t: int, me: Learner) -> int:
 
 @kernels_for.register
 def _tsallis_inf(algorithm: TsallisINF, N: int, T: int) -> PolicyKernels:
-    kernels = regularized_leader(algorithm.leader, N)
+    kernels = regularized_leader(algorithm.composition, N)
     if algorithm.estimator == "importance":
         return kernels
     return dataclasses.replace(kernels, learn=learn_with_reduced_variance)

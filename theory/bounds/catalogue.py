@@ -1,7 +1,7 @@
 """The algorithms by name, and side by side."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import theory
@@ -12,12 +12,6 @@ from theory.exact.constructor_text import read_call
 from theory.exact.frozen import Frozen
 from theory.exact.parameters import Parameter, invalid
 from theory.smoothing.laws.distribution import Distribution
-
-_NAMES = (
-    "Exp3 Exp3IX Exp3P FTRL FTPL TsallisINF Shannon Tsallis LogBarrier Regularizer "
-    "Gumbel Frechet Pareto ShiftedPareto Weibull ShiftedWeibull Gamma Exponential Gaussian Logistic Laplace "
-    "LogNormal StudentT Uniform Law mirror condition"
-)
 
 RANKED = (
     "Exp3()",
@@ -34,9 +28,27 @@ RANKED = (
 )
 
 
+class _Constructors(Mapping[str, Callable[..., Any]]):
+    """Every public kind of value. `theory/__init__.pyi` is the one list of them, and each loads when it is named."""
+
+    def __getitem__(self, name: str) -> Any:
+        if name in ("mirror", "condition"):
+            return getattr(theory, name)
+        kind = getattr(theory, name, None) if name[0].isupper() else None
+        if isinstance(kind, type) and issubclass(kind, Frozen) and kind.__init__ is not Frozen.__init__:
+            return kind
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in dir(theory) if name in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
 def constructors() -> Mapping[str, Callable[..., Any]]:
-    """The algorithms, regularisers and laws that text may name."""
-    return {name: getattr(theory, name) for name in _NAMES.split()}
+    """The algorithms, parts and laws that text may name."""
+    return _Constructors()
 
 
 def _read(text: str, kind: type[Frozen], name: str, example: str) -> Any:

@@ -76,6 +76,7 @@ def _with_best_shape(theorem: Theorem, algorithm: Algorithm, game: Setting) -> A
 
 
 def _apply(theorem: Theorem, algorithm: Algorithm, game: Setting, regret: Regret) -> Guarantee:
+    algorithm.check_parts(theorem)
     proof = Derivation(game)
     users = algorithm.free_symbols | game.free_symbols
     for condition in worth_stating([*algorithm.demands(), *game.demands()], users - game.names):
@@ -213,7 +214,9 @@ def tuned(algorithm: Algorithm, N: Parameter, T: Parameter) -> Algorithm:
         return filled.subs(game.values)
     theorem = algorithm.tuning_without_delta if len(filled.left_out) == len(filled.arguments) else None
     try:
-        return cast(Algorithm, bound(algorithm, N, T, theorem=theorem).algorithm)
+        found = bound(algorithm.tuned_as, N, T, theorem=theorem).algorithm
+        own = {name: value for name, value in filled.arguments.items() if value != filled.tuned_as.arguments[name]}
+        return cast(Algorithm, found.replace(**own).subs(game.values))
     except NotApplicableError as error:
         raise ValueError(f"give {' and '.join(filled.left_out)}: nothing tunes it, since {error}") from None
 

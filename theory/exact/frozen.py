@@ -12,7 +12,7 @@ from theory.exact.balls import exclusive
 from theory.exact.conditions import worth_stating
 from theory.exact.held_functions import substitute
 from theory.exact.printing import to_text
-from theory.exact.symbols import p, x
+from theory.exact.symbols import p, round_scale, x
 
 
 def _list_text(items: list[str]) -> str:
@@ -107,8 +107,8 @@ class Frozen:
 
     @property
     def free_symbols(self) -> set[Expr]:
-        """The symbols that the arguments leave open. x and p are variables of formulas, not parameters."""
-        return _free_symbols(tuple(self.arguments.values())) - {x, p}
+        """The symbols that the arguments leave open. The variables of formulas are no parameters."""
+        return _free_symbols(tuple(self.arguments.values())) - {x, p, round_scale}
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"{type(self).__name__} is immutable; use .replace({name}=...)")

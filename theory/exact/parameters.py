@@ -3,7 +3,7 @@
 import difflib
 import math
 import numbers
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -43,20 +43,20 @@ def _as_written(number: Expr) -> Expr:
     return sympy.Rational(repr(float(number)) if number._prec <= 53 and 1e-300 < abs(number) < 1e300 else str(number))
 
 
-def _convert(value: Any, name: str, signed: bool = False) -> Expr:
+def _convert(value: Any, name: str, signed: bool = False, known: Mapping[str, Expr] = SHARED) -> Expr:
     if isinstance(value, str):
         try:
-            expr = parse(value, invent=lambda other: sympy.Symbol(other, real=True)).expr
-            own = expr.free_symbols.difference(SHARED.values())
+            expr = parse(value, known, invent=lambda other: sympy.Symbol(other, real=True)).expr
+            own = expr.free_symbols.difference(known.values())
             # Whoever writes abs(a) allows a to be negative.
             if signed or not own or any(switch.has(*own) for switch in expr.atoms(sympy.Abs)):
                 return expr
-            return parse(value, invent=lambda other: sympy.Symbol(other, positive=True)).expr
+            return parse(value, known, invent=lambda other: sympy.Symbol(other, positive=True)).expr
         except ValueError as error:
             raise ValueError(f"{name}: {error}") from None
     if isinstance(value, Expr):
         # A user's own Symbol("N") means our N.
-        shared = {s: SHARED[s.name] for s in value.free_symbols if s.name in SHARED}
+        shared = {s: known[s.name] for s in value.free_symbols if s.name in known}
         floats = {f: _as_written(f) for f in value.atoms(sympy.Float)}
         expr = held(value, shared | floats)
         return expr if has_no_value(expr) else plainest(expr)
@@ -77,7 +77,7 @@ def exact(
 
     The user's stand for positive numbers, unless the parameter is `signed`, like a location.
     """
-    expr = _convert(value, name, signed)
+    expr = _convert(value, name, signed, SHARED | {symbol.name: symbol for symbol in may_use})
     if infinite and expr in (sympy.oo, -sympy.oo):
         return expr
     if has_no_value(expr) or expr.is_real is False:
@@ -89,12 +89,12 @@ def exact(
 
 
 @exclusive
-def function_of(variable: Expr, value: Any, name: str) -> Formula:
-    """A formula in one variable and no other symbol, with the requirements of its domain."""
+def function_of(variable: Expr, value: Any, name: str, may_use: Collection[Expr] = ()) -> Formula:
+    """A formula in one variable and no other symbol but `may_use`, with the requirements of its domain."""
     if not isinstance(value, str | Expr):
         raise invalid(name, value, f"a formula in {variable}")
     try:
-        return parse(as_typed(value), {variable.name: variable})
+        return parse(as_typed(value), {symbol.name: symbol for symbol in (variable, *may_use)})
     except ValueError as error:
         raise ValueError(f"{name}: {error}") from None
 

@@ -23,4 +23,15 @@ p = Symbol("p", positive=True)
 eta = Dummy("eta", positive=True)
 """A learning rate, in derivations."""
 
+
+class Local(Symbol):  # type: ignore[misc]
+    """A variable of an estimator's formulas. No symbol of a user's equals it, even in another process."""
+
+
+loss = Local("l", nonnegative=True)
+"""The loss that was observed."""
+
+round_scale = Local("s", positive=True)
+"""The regulariser's scale in this round."""
+
 SHARED = {symbol.name: symbol for symbol in (N, T, delta, t, x, p)}

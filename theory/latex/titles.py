@@ -8,6 +8,7 @@ import sympy
 from sympy import Expr
 
 from theory.bounds.algorithms.base import Algorithm
+from theory.bounds.algorithms.estimators import Estimator, Importance
 from theory.exact.conditions import equal, own_symbols
 from theory.exact.frozen import Frozen
 from theory.exact.letters import OF_PARAMETERS, letter, renaming
@@ -78,6 +79,10 @@ def algorithm_name(algorithm: Any, style: Style) -> list[Part]:
     for value in algorithm.arguments.values():
         if isinstance(value, Law):
             details.append(["noise of survival function ", *law_name(value, style)])
+        elif isinstance(value, Estimator):
+            formulas = [style.math(part) for part in value.arguments.values() if part is not None]
+            if value != Importance():
+                details.append([value.title, " ", _in_parentheses(formulas)] if formulas else [value.title])
         elif isinstance(value, Frozen):
             details.append([*law_name(value, style), " noise" * isinstance(value, Distribution)])
         elif isinstance(value, str):

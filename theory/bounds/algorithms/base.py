@@ -24,6 +24,8 @@ class Theorem:
     regret: Regret
     credit: Credit
     derive: Callable[[Any, Derivation], tuple["Algorithm", Expr]]
+    estimators: tuple[type, ...] = ()
+    """The kinds of estimator that it covers, where that is not importance weights alone."""
 
 
 class OpenShape(NamedTuple):
@@ -48,14 +50,19 @@ class Algorithm(Frozen):
         cls.theorems = [*getattr(cls, "theorems", [])]
 
     @classmethod
-    def theorem(cls, id: str, regret: Regret, credit: Credit) -> Callable[[_Derive], _Derive]:
+    def theorem(
+        cls, id: str, regret: Regret, credit: Credit, estimators: tuple[type, ...] = ()
+    ) -> Callable[[_Derive], _Derive]:
         """Register a theorem. New ones go last, so that no default bound ever changes."""
 
         def register(derive: _Derive) -> _Derive:
-            cls.theorems.append(Theorem(id, regret, credit, derive))
+            cls.theorems.append(Theorem(id, regret, credit, derive, estimators))
             return derive
 
         return register
+
+    def check_parts(self, theorem: Theorem) -> None:
+        """Raise NotApplicableError if the theorem does not cover one of the parts."""
 
     @property
     def label(self) -> str:
@@ -66,6 +73,16 @@ class Algorithm(Frozen):
     def demands(self) -> list[Any]:
         rates = [value for value in self.arguments.values() if isinstance(value, Expr)]
         return [*super().demands(), *(below(0, value) for value in rates)]
+
+    @property
+    def composition(self) -> "Algorithm":
+        """The algorithm from parts that plays as this one does. Its parameters must be filled in."""
+        return self
+
+    @property
+    def tuned_as(self) -> "Algorithm":
+        """The algorithm whose theorems fill in what `simulate` finds left out."""
+        return self
 
     def with_defaults(self) -> Self:
         """The algorithm with the parameters that follow from the given ones, without any tuning."""

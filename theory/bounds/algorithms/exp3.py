@@ -30,12 +30,16 @@ class Exp3(Algorithm):
     def __init__(self, eta: Parameter | None = None) -> None:
         self._freeze(eta=rate(eta, "eta"))
 
+    @property
+    def composition(self) -> ftrl.FTRL:
+        return ftrl.FTRL(Shannon(), None if self.eta is None else 1 / self.eta)
+
 
 def _as_ftrl(
     theorem: Callable[[ftrl.FTRL, Derivation], tuple[ftrl.FTRL, Expr]], algorithm: Exp3, proof: Derivation
 ) -> tuple[Exp3, Expr]:
     proof.step("Exp3 follows the leader regularised by Shannon's entropy", equal(s, 1 / ETA))
-    filled, bound = theorem(ftrl.FTRL(Shannon(), None if algorithm.eta is None else 1 / algorithm.eta), proof)
+    filled, bound = theorem(algorithm.composition, proof)
     return Exp3(1 / filled.arguments["scale"] if algorithm.eta is None else algorithm.eta), bound
 
 

@@ -6,6 +6,8 @@ import sympy
 from sympy import Expr, Rational, log, sqrt
 
 from theory.bounds.algorithms.base import Algorithm, rate
+from theory.bounds.algorithms.estimators import Implicit
+from theory.bounds.algorithms.ftrl import FTRL
 from theory.bounds.algorithms.gbpa import power_schedule
 from theory.bounds.derivation import Derivation
 from theory.bounds.references import (
@@ -21,6 +23,7 @@ from theory.exact.held_functions import substitute
 from theory.exact.letters import letter
 from theory.exact.parameters import Parameter
 from theory.exact.symbols import N, T, delta, eta, t
+from theory.smoothing.regularizers.separable import Shannon
 
 gamma = sympy.Dummy("gamma", positive=True)
 kappa = gamma + eta / 2
@@ -49,6 +52,11 @@ class Exp3IX(Algorithm):
 
     def __init__(self, eta: Parameter | None = None, gamma: Parameter | None = None) -> None:
         self._freeze(eta=rate(eta, "eta"), gamma=rate(gamma, "gamma"))
+
+    @property
+    def composition(self) -> FTRL:
+        self.require_complete()
+        return FTRL(Shannon(), 1 / self.arguments["eta"], Implicit(self.arguments["gamma"]))
 
     def with_defaults(self) -> Self:
         return self.replace(gamma=self.eta / 2) if self.gamma is None and self.eta is not None else self

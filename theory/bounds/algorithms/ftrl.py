@@ -6,7 +6,8 @@ from typing import Any
 import sympy
 from sympy import Expr, S, log, sqrt
 
-from theory.bounds.algorithms.base import Algorithm, OpenShape, rate
+from theory.bounds.algorithms.base import Algorithm, OpenShape, Theorem, rate
+from theory.bounds.algorithms.estimators import Estimate, Estimator, Importance
 from theory.bounds.algorithms.gbpa import anytime_penalties, divergence_per_round, s, three_penalties
 from theory.bounds.derivation import CONSTANT_DIGITS, Derivation, NotApplicableError, OtherKindError
 from theory.bounds.references import (
@@ -38,22 +39,44 @@ D, psi, H = letter("D"), sympy.Function("psi"), letter("H_ii")
 
 _FRAMEWORK = "{}, Lemma 2.1 and Theorem 2.3"
 SHANNON = credit("printed", "{}, Theorem 3.1 as alpha tends to 1; Exp3 and its bound are due to {}", ALT, AUER)
+_IMPORTANCE = Importance()
 _INF = "; the algorithm and the order of its bound are due to {}"
 
 
 class FTRL(Algorithm):
-    """Play the p that minimises ⟨p, estimated losses⟩ + scale·Σψ(p_i), with importance-weighted estimates.
+    """Play the p that minimises ⟨p, estimated losses⟩ + scale·Σψ(p_i). The scale may rise or fall with the round.
 
+    The `estimator` is `Importance()`, `Implicit(gamma)` or `Baseline(formula)`.
     Source: Abernethy, Lee and Tewari, "Fighting Bandits with a New Kind of Smoothness", Framework 1 and section 3.
     """
 
     regularizer: Regularizer
     scale: Expr | None
+    estimator: Estimator
 
-    def __init__(self, regularizer: Regularizer, scale: Parameter | None = None) -> None:
+    def __init__(
+        self, regularizer: Regularizer, scale: Parameter | None = None, estimator: Estimator = _IMPORTANCE
+    ) -> None:
         if not isinstance(regularizer, Regularizer):
             raise invalid("regularizer", regularizer, 'a regulariser, such as Tsallis("1/2") or Shannon()')
-        self._freeze(regularizer=regularizer, scale=rate(scale, "scale"))
+        if not isinstance(estimator, Estimator):
+            raise invalid("estimator", estimator, "an estimator, such as Importance(), Implicit(0.01) or Baseline()")
+        self._freeze(regularizer=regularizer, scale=rate(scale, "scale"), estimator=estimator)
+
+    @property
+    def estimate(self) -> Estimate:
+        """The estimator's formulas, beside this regulariser."""
+        return self.estimator.estimate(self.regularizer)
+
+    @property
+    def tuned_as(self) -> Algorithm:
+        return self.replace(estimator=_IMPORTANCE)
+
+    def check_parts(self, theorem: Theorem) -> None:
+        covered = theorem.estimators or (Importance,)
+        if type(self.estimator) not in covered:
+            names = " or ".join(kind.__name__ for kind in covered)
+            raise NotApplicableError(f"it covers the estimator {names}, not {self.estimator}")
 
     def open_shape(self) -> OpenShape | None:
         if not self.regularizer.left_out:
@@ -66,6 +89,27 @@ def _require_kind(algorithm: FTRL, *kinds: type) -> Any:
     if not isinstance(algorithm.regularizer, kinds):
         raise OtherKindError(f"it needs the regulariser {' or '.join(kind.__name__ for kind in kinds)}")
     return algorithm.regularizer
+
+
+def _regularizer(algorithm: FTRL, proof: Derivation) -> Regularizer:
+    """A constant with no closed form needs the regulariser at this game's numbers, and then holds only there."""
+    regularizer = algorithm.regularizer
+    if isinstance(regularizer, Tsallis):
+        return regularizer
+    known = {
+        name: value for name, value in proof.game.values.items() if name in regularizer.free_symbols and value.is_number
+    }
+    proof.only_for |= known
+    try:
+        found = regularizer.subs(known).as_sum()
+        for condition in found.conditions:
+            proof.require(condition)
+        found.pieces  # noqa: B018 (it raises if the formula is not proved convex)
+    except ValueError as error:
+        raise NotApplicableError(
+            f"it needs numbers for N and T, or a sum of convex terms with weights: {error}"
+        ) from None
+    return found
 
 
 def _consistency(proof: Derivation, regularizer: Regularizer, gamma: Expr | None = None) -> tuple[Expr, Expr]:
@@ -148,8 +192,9 @@ def first_order(algorithm: FTRL, proof: Derivation) -> tuple[FTRL, Expr]:
     L = proof.best_loss = proof.game.best_loss
     if L is None:
         raise OtherKindError("it needs best_loss, a limit on the best arm's total loss")
-    _, C = _consistency(proof, algorithm.regularizer, S(2))
-    spread, shift = _barrier_span(proof, algorithm.regularizer)
+    regularizer = _regularizer(algorithm, proof)
+    _, C = _consistency(proof, regularizer, S(2))
+    spread, shift = _barrier_span(proof, regularizer)
     proof.step(
         f"With exponent 2, Theorem 2.3 of {ALT.authors} bounds a round's divergence by the learner's expected loss "
         "times",
@@ -196,9 +241,13 @@ def _best_mixing(algorithm: FTRL, proof: Derivation, divergence: Expr) -> Expr:
 def any_regularizer(algorithm: FTRL, proof: Derivation) -> tuple[FTRL, Expr]:
     """s·D + T·C·N^(2−γ)/(2s), and εT more where the comparator must move."""
     proof.require_constant(scale=algorithm.scale)
-    regularizer = algorithm.regularizer
+    regularizer = _regularizer(algorithm, proof)
     divergence = divergence_per_round(proof, *_consistency(proof, regularizer))
-    mixing = S.Zero if span(regularizer, S.Zero) is not None else _best_mixing(algorithm, proof, divergence)
+    mixing = (
+        S.Zero
+        if span(regularizer, S.Zero) is not None
+        else _best_mixing(algorithm.replace(regularizer=regularizer), proof, divergence)
+    )
     if mixing != 0:
         proof.credit = credit("repaired", _FRAMEWORK + ", against a comparator that is moved off the vertex", ALT)
     return _finish(algorithm, proof, three_penalties(proof, _span(proof, regularizer, mixing), divergence, mixing * T))
@@ -209,8 +258,9 @@ def any_regularizer(algorithm: FTRL, proof: Derivation) -> tuple[FTRL, Expr]:
 )
 def anytime(algorithm: FTRL, proof: Derivation) -> tuple[FTRL, Expr]:
     """s_T·D + C·N^(2−γ)·Σ 1/(2s_t) for a scale s_t = c·t^k."""
-    gamma, C = _consistency(proof, algorithm.regularizer)
-    spread = _span(proof, algorithm.regularizer)
+    regularizer = _regularizer(algorithm, proof)
+    gamma, C = _consistency(proof, regularizer)
+    spread = _span(proof, regularizer)
     if algorithm.scale is not None:
         return algorithm, anytime_penalties(proof, spread, gamma, C, algorithm.scale)
     scale = sqrt(C * N ** (2 - gamma) / spread) * sqrt(t)

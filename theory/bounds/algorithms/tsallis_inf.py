@@ -4,6 +4,7 @@ from sympy import Expr, S, log, sqrt
 
 from theory.bounds.algorithms import ftrl
 from theory.bounds.algorithms.base import Algorithm
+from theory.bounds.algorithms.estimators import Baseline
 from theory.bounds.algorithms.gbpa import DIVERGENCE, OVER, UNDER
 from theory.bounds.derivation import Derivation
 from theory.bounds.references import (
@@ -31,15 +32,17 @@ class TsallisINF(Algorithm):
         self._freeze(estimator=choice(estimator, "estimator", ("importance", "reduced-variance")))
 
     @property
-    def leader(self) -> ftrl.FTRL:
-        """The FTRL that chooses its probabilities. Its scale is 2/η_t."""
-        return ftrl.FTRL(Tsallis(S.Half), sqrt(t) if self.estimator == "importance" else sqrt(t) / 2)
+    def composition(self) -> ftrl.FTRL:
+        """Its scale is 2/η_t."""
+        if self.estimator == "importance":
+            return ftrl.FTRL(Tsallis(S.Half), sqrt(t))
+        return ftrl.FTRL(Tsallis(S.Half), sqrt(t) / 2, Baseline("1/2 if p >= 16/t else 0"))
 
 
 @TsallisINF.theorem("tsallis-inf", "pseudo", credit("re-derived", "{}, Theorem 1", ZIMMERT_SELDIN))
 def anytime(algorithm: TsallisINF, proof: Derivation) -> tuple[TsallisINF, Expr]:
     """4√(NT) + 1 with importance weights, and 2√(NT) + 14·N·log T + 16 with reduced variance."""
-    leader = algorithm.leader
+    leader = algorithm.composition
     if algorithm.estimator == "importance":
         ftrl.anytime(leader, proof)
         return algorithm, proof.conclude("That is below the usual statement", 4 * sqrt(N * T) + 1)

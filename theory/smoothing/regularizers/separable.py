@@ -10,14 +10,14 @@ from sympy import Expr, S, log, oo
 from theory.certify.pieces import Piece, check_continuity, limit_at, place, smooth_pieces
 from theory.certify.rays import rays
 from theory.certify.signs import is_positive_on
-from theory.exact.conditions import below
+from theory.exact.conditions import below, is_evident
 from theory.exact.deadline import timed
 from theory.exact.formula import Formula
 from theory.exact.frozen import Frozen, argument_text
 from theory.exact.held_functions import substitute
 from theory.exact.parameters import Parameter, as_typed, function_of, invalid, positive, proportion
 from theory.exact.switches import Switch
-from theory.exact.symbols import p
+from theory.exact.symbols import N, T, p
 
 ALPHA = sympy.Dummy("alpha", positive=True)
 TSALLIS = (p - p**ALPHA) / (1 - ALPHA)
@@ -54,6 +54,7 @@ def _proved_pieces(formula: Formula) -> tuple[Piece, ...]:
 class Regularizer(Frozen):
     """The sum over the arms of one function of p, which is proved strictly convex on (0, 1).
 
+    The formula may mention N and T, and is then proved convex once they have numbers.
     Regularisers add, and take positive weights: `Tsallis("1/2") + 2*LogBarrier()`.
     """
 
@@ -61,9 +62,10 @@ class Regularizer(Frozen):
 
     @timed()
     def __init__(self, formula: Parameter) -> None:
-        typed = function_of(p, formula, "formula")
+        typed = function_of(p, formula, "formula", (N, T))
         self._freeze(formula=typed.expr)
-        self.__dict__.update(pieces=_proved_pieces(typed), typed=as_typed(formula))
+        if not self.free_symbols:
+            self.__dict__.update(pieces=_proved_pieces(typed), typed=as_typed(formula))
 
     @functools.cached_property
     def typed(self) -> str:
@@ -73,6 +75,8 @@ class Regularizer(Frozen):
     @functools.cached_property
     def pieces(self) -> tuple[Piece, ...]:
         """ψ on (0, 1), in smooth pieces."""
+        if type(self) is Regularizer and self.free_symbols:
+            raise ValueError(f"{self} needs numbers for {' and '.join(sorted(map(str, self.free_symbols)))} here")
         if any(switch.has(p) for switch in self.formula.atoms(Switch, sympy.Abs)):
             return _proved_pieces(function_of(p, self.formula, "formula"))
         return (Piece(S.Zero, S.One, self.formula),)
@@ -96,6 +100,17 @@ class Regularizer(Frozen):
     def at_end(self, end: int) -> Expr | None:
         """The limit of ψ at p = 0 or p = 1, if it is found."""
         return limit_at(self.pieces[-end].expr, p, S(end), 1 - 2 * end).exact
+
+    def as_sum(self) -> "Regularizer":
+        """A typed formula with symbols as a weighted sum of convex terms, whose constants are known in symbols."""
+        if type(self) is not Regularizer or not self.free_symbols:
+            return self
+        by_weight: dict[Expr, Expr] = {}
+        for term in sympy.Add.make_args(self.formula):
+            rest, weight = term.as_independent(N, T, as_Add=False)
+            weight, rest = (-weight, -rest) if is_evident(below(weight, 0)) else (weight, rest)
+            by_weight[weight] = by_weight.get(weight, S.Zero) + rest
+        return WeightedSum(tuple((weight, Regularizer(rest)) for weight, rest in by_weight.items()))
 
     @property
     def terms(self) -> "_Terms":
