@@ -148,7 +148,7 @@ def test_a_figure_is_saved_as_the_same_bytes(ax, tmp_path, monkeypatch, ending):
 
 
 def test_matplotlib_loads_only_to_draw():
-    script = "import sys, sims.figures.report, sims.figures.swept; sys.exit('matplotlib' in sys.modules)"
+    script = "import sys, sims.report.document, sims.figures.swept; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 
 

@@ -181,9 +181,9 @@ def test_code_that_was_edited_after_its_import_has_no_fingerprint(tmp_path):
     for package in (sims, theory):
         shutil.copytree(package.__path__[0], tmp_path / package.__name__)
     script = """
-import time, theory.curves
+import time, theory.smoothing.curves
 time.sleep(0.05)  # the file system's clock is coarse
-with open(theory.curves.__file__, "a") as file:
+with open(theory.smoothing.curves.__file__, "a") as file:
     file.write("edited = 1")
 from sims.engine.edition import LOADED_EDITION
 print(LOADED_EDITION)

@@ -1,5 +1,7 @@
 """A planted fault in the first route is never returned as an answer, and no call runs for ever."""
 
+import subprocess
+import sys
 from fractions import Fraction
 
 import mpmath
@@ -161,3 +163,8 @@ def test_a_hard_statement_ends_without_a_wrong_verdict(monkeypatch):
     monkeypatch.setattr(deadline, "SECONDS", 1.5)
     verdict = prove("(e*n/k)^k >= gamma(n+1)/(gamma(k+1)*gamma(n-k+1))", "n,k integers, 1<=k<=n")
     assert verdict.outcome in ("proved", "undecided")
+
+
+def test_the_limit_on_time_leaves_a_debugger_working():
+    program = "import sys, theory; theory.prove('x^2 >= 0'); sys.settrace(lambda *_: None); print((lambda: 1)())"
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=100).stdout.strip() == b"1"

@@ -44,9 +44,9 @@ class _Watch(threading.Thread):
                     ctypes.pythonapi.PyThreadState_SetAsyncExc(self.watched, ctypes.py_object(_Late))
 
     def stop(self) -> None:
+        # One that is on its way lands in this call. Withdrawing it would hang Python 3.11 under a debugger.
         with self.striking:
             self.done.set()
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(self.watched, None)
 
 
 @exclusive

@@ -118,7 +118,8 @@ class Explorer:
         for values in itertools.islice(points(self.box), 100 * effort * max(1, len(self.box))):
             seen.append((found := height(values), values))
             zeros += found == 0
-            if found < 0 or (found == 0 and is_strict and zeros <= 3):
+            # Sides that look equal refute a strict claim, and may differ at more digits where this point is all.
+            if found < 0 or (found == 0 and (is_strict or not self.box) and zeros <= 3):
                 yield values
         if len(self.box) == 1:
             bottoms: Iterator[Values] = iter(valleys(height, self.box, 2 + effort))
