@@ -6,19 +6,19 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S, oo
 
-from theory.certify.roots import zeros
 from theory.exact.boxes import Box, Span, fresh_variable, replaced, restricted
 from theory.exact.formula import Requirement
-from theory.exact.held_functions import HeldPower
+from theory.exact.held_functions import GammaTail, HeldPower, StudentTail
 from theory.exact.normal_form import factored
 from theory.exact.printing import to_text
 from theory.prover.edges import SignOf
 from theory.prover.goals import substitute
+from theory.prover.roots import zeros
 
 MOST_CUTS = 6
 
 _ENTIRE = (sympy.exp, sympy.sin, sympy.cos, sympy.atan, sympy.sinh, sympy.cosh, sympy.tanh, sympy.asinh)
-_ALWAYS_SMOOTH = (sympy.Add, sympy.Mul, sympy.Symbol, sympy.erf, sympy.erfc, HeldPower, *_ENTIRE)
+_ALWAYS_SMOOTH = (sympy.Add, sympy.Mul, sympy.Symbol, sympy.erf, sympy.erfc, HeldPower, StudentTail, *_ENTIRE)
 
 
 class Patch(NamedTuple):
@@ -52,6 +52,8 @@ def smoothness(expr: Expr) -> Iterator[Requirement]:
             yield from [Requirement(node.base, "nonzero")] if node.exp < 0 else []
         elif isinstance(node, sympy.tan):
             yield Requirement(sympy.cos(node.args[0]), "nonzero")
+        elif isinstance(node, GammaTail):
+            yield Requirement(node.args[1], "positive")
         elif node.free_symbols and not isinstance(node, _ALWAYS_SMOOTH):
             raise ArithmeticError(f"no method covers {to_text(node)}")
 

@@ -9,7 +9,6 @@ import sympy
 from sympy import Expr, S, oo
 
 from theory.certify.intervals import range_of
-from theory.certify.roots import zeros
 from theory.exact.boxes import Span, fixed_sign, fresh_variable, replaced, restricted, sampled_signs
 from theory.exact.normal_form import (
     Quotient,
@@ -21,6 +20,7 @@ from theory.exact.normal_form import (
 from theory.prover.edges import SignOf
 from theory.prover.goals import Goal, Reduction, intervals, substitute
 from theory.prover.patches import cuts, obstacle
+from theory.prover.roots import zeros
 from theory.prover.shapes import by_monotonicity, split_into
 
 HIGHEST_RAISING = 4

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 import sympy
 from sympy import Expr, oo
 
-from theory.certify.pieces import Piece, are_equal, check_continuity, is_below, limit_at, place, smooth_pieces
+from theory.certify.pieces import Piece, are_equal, check_continuity, is_below, limit_at, place
 from theory.certify.signs import is_positive_on
 from theory.exact.deadline import timed
 from theory.exact.formula import Formula
 from theory.exact.parameters import Parameter, as_typed, exact, function_of, invalid
 from theory.exact.symbols import x
 from theory.second_opinion.constants import TypedLaw
+from theory.smoothing.cutting import smooth_pieces
 from theory.smoothing.laws.distribution import Distribution, fitted_rays
 
 

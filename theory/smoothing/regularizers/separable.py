@@ -7,7 +7,7 @@ from typing import Any
 import sympy
 from sympy import Expr, S, log, oo
 
-from theory.certify.pieces import Piece, check_continuity, limit_at, place, smooth_pieces
+from theory.certify.pieces import Piece, check_continuity, limit_at, place
 from theory.certify.rays import rays
 from theory.certify.signs import is_positive_on
 from theory.exact.conditions import below, is_evident
@@ -18,6 +18,7 @@ from theory.exact.held_functions import substitute
 from theory.exact.parameters import Parameter, as_typed, function_of, invalid, positive, proportion
 from theory.exact.switches import Switch
 from theory.exact.symbols import N, T, p
+from theory.smoothing.cutting import smooth_pieces
 
 ALPHA = sympy.Dummy("alpha", positive=True)
 TSALLIS = (p - p**ALPHA) / (1 - ALPHA)
