@@ -216,6 +216,7 @@ def test_a_formula_must_not_jump_at_a_single_point():
         ("1-tan(x)", (0, "pi/4"), math.pi / 4 - math.log(2) / 2),
         ("(3/x)^2.37", (3, "oo"), 3 * 2.37 / 1.37),
         ("min(1, 2/x^1.3)", (0, "oo"), 2 ** (1 / 1.3) * 1.3 / 0.3),
+        ("1-atan(x)", (0, "tan(1)"), -math.log(math.cos(1))),
         ("acos(x)*3/pi", (0.5, 1), 1.5 * math.sqrt(3) / math.pi),
         ("1-sin(x)^2 if x<1 else cos(1)^2*exp(1-x)", (0, "oo"), 0.5 + math.sin(2) / 4 + math.cos(1) ** 2),
         ("(1-1e-400)*exp(-x)+1e-400*exp(-x/1e400)", (0, "oo"), 2),
@@ -309,7 +310,12 @@ def test_noise_of_any_size_gets_the_same_bound():
     assert plain == pytest.approx(huge) == pytest.approx(tiny)
 
 
+def test_delta_may_be_typed_in_greek():
+    assert Exp3IX("sqrt(log(N/δ)/(N*T))") == Exp3IX("sqrt(log(N/delta)/(N*T))")
+
+
 def test_a_power_of_the_round_in_disguise_keeps_its_bound():
+    assert Exp3("1/sqrt(max(t,1))") == Exp3("1/sqrt(t)")
     assert float(bound(Exp3("2^(-log(t)/2)"), 10, 1000)) == pytest.approx(float(bound(Exp3("t^(-log(2)/2)"), 10, 1000)))
 
 

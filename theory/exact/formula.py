@@ -243,6 +243,8 @@ class _Reader:
         return sympy.Rational(Fraction(literal))
 
     def name(self, name: str) -> Expr:
+        if name == "δ" and self.symbols.get("delta") is SHARED["delta"]:
+            name = "delta"
         if name in self.symbols or name in _CONSTANTS:
             return self.symbols.get(name, _CONSTANTS.get(name))
         if name.lower() in ("nan", "none", "infinity"):

@@ -17,7 +17,7 @@ from sympy import Expr, S
 
 from theory.exact.balls import MOST_BITS, enclose, precision
 from theory.exact.boxes import BITS, Box, fixed_sign, restricted
-from theory.exact.held_functions import HeldPower, exponential, plain_form, power
+from theory.exact.held_functions import HeldPower, arctangent, exponential, plain_form, power
 
 MOST_TERMS = 300
 MOST_KERNELS = 24
@@ -225,6 +225,14 @@ def _with_joined_powers(product: Expr) -> Expr:
     return sympy.Mul(*(power(base, exponent) for base, exponent in exponents.items()))
 
 
+def _plain_arctangent(constant: Expr) -> Expr:
+    """c for the tangent of c, and π/12 for 1/(2 + √3), which is how asin(1/2) arrives."""
+    for angle in (wave.args[0] for wave in constant.atoms(sympy.sin)):
+        if constant == sympy.sin(angle) / sympy.cos(angle) and sign(sympy.pi**2 - 4 * angle**2) == 1:
+            return angle
+    return arctangent(sympy.expand(sympy.radsimp(constant)))
+
+
 def tidy(expr: Expr, box: Box) -> Expr:
     """The formula with every logarithm, root and exponential broken into its simplest parts."""
     return expr if expr.is_Atom else _tidy(expr, restricted(box, expr))
@@ -237,8 +245,8 @@ def _tidy(expr: Expr, box: Box) -> Expr:
     if expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer):
         found = expr.func(*(tidy(argument, box) for argument in expr.args))
         return _with_joined_powers(found) if found.has(HeldPower) else found
-    if isinstance(expr, sympy.atan) and expr.is_number and expr.count_ops() < 12:  # as for asin(1/2)
-        return sympy.atan(sympy.expand(sympy.radsimp(expr.args[0])))
+    if isinstance(expr, sympy.atan) and expr.is_number and expr.count_ops() < 12:
+        return _plain_arctangent(expr.args[0])
     if isinstance(expr, sympy.gamma) and expr.args[0].is_Rational:
         return sympy.expand_func(expr)
     if expr.is_Pow or isinstance(expr, HeldPower):

@@ -102,11 +102,13 @@ class _Extreme(Switch):
         return cls(args[0] if side == cls.direction else args[1], *args[2:])
 
     @classmethod
+    @exclusive
     def eval(cls, *args: Expr) -> Expr | None:
         if len(args) == 1 or S.NaN in args:
             return args[0] if len(args) == 1 else S.NaN
         for (i, first), (j, second) in itertools.combinations(enumerate(args), 2):
-            if (side := known_sign(first - second)) is not None:
+            gap = first - second
+            if (side := 1 if gap.is_nonnegative else -1 if gap.is_nonpositive else known_sign(gap)) is not None:
                 beaten = j if side == cls.direction else i
                 return cls(*args[:beaten], *args[beaten + 1 :])
         ordered = tuple(sorted(args, key=sympy.default_sort_key))

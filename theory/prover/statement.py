@@ -87,7 +87,7 @@ class _Reader:
         kept = [key for key in _ASSUMPTIONS if symbol.assumptions0.get(key)][:1]
         self.assumed += [f"{name} {_ASSUMPTIONS[key]}" for key in kept]
         self.assumed += [f"{name} integer"] if symbol.is_integer else []
-        plain = sympy.Symbol(name, real=True, **dict.fromkeys(kept + ["integer"] * bool(symbol.is_integer), True))
+        plain = sympy.Symbol(name, real=True, integer=symbol.is_integer or None, **dict.fromkeys(kept, True))
         if not symbol.assumptions0.items() <= plain.assumptions0.items():
             raise ValueError(f"{name} may assume only a sign and being an integer; put the rest in `where`")
 

@@ -1,7 +1,6 @@
 """The smoothed potential at a vector of loss estimates, in floating point."""
 
 import functools
-import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -138,8 +137,8 @@ def potential(law_or_regularizer: Distribution | Regularizer, estimates: ArrayLi
     losses = estimate_vector(estimates, MOST_ARMS)
     game = {N: S(len(losses))}
     smoothing, size = as_smoothing(law_or_regularizer).subs(game), substitute(positive(scale, "scale"), game)
-    for symbol in itertools.chain(smoothing.free_symbols, size.free_symbols):
-        raise ValueError(f"potential needs a number for {symbol}")
+    if unknown := smoothing.free_symbols | size.free_symbols:
+        raise ValueError(f"potential needs a number for {min(map(str, unknown))}")
     s = approximate(size)
     gaps = (losses - losses.min()) / s
     found = _regularized(smoothing, gaps) if isinstance(smoothing, Regularizer) else _perturbed(smoothing, gaps)

@@ -129,32 +129,32 @@ class _Latex(LatexPrinter):
                 t.startswith(r"\mathrm") for t in texts[-1:]
             )
             texts.append(
-                (r"\cdot " if text[0].isdigit() else r"\," * is_word) + text if texts or after_number else text
+                (r"\cdot " if text[0].isdigit() else r"\," if is_word else "") + text if texts or after_number else text
             )
         return (" " if self.fits(" ".join(texts) + r"\quad\quad") else r" \allowbreak ").join(texts)
 
     def _print_Mul(self, expr: Expr) -> str:
-        negative, above, below = _with_minus_in_front(arranged(_with_half_powers_inside(expr), keep_domain=False))
+        _, above, below = product = _with_minus_in_front(arranged(_with_half_powers_inside(expr), keep_domain=False))
         if not below:
-            return "-" * negative + self.joined(above, self.part)
+            return product.minus + self.joined(above, self.part)
         top, bottom = (self.flat(s[0]) if len(s) == 1 else self.joined(s, self.flat) for s in (above, below))
         is_fraction_of_rest = len(below) == 1 and below[0].is_Integer and (above[0].is_Integer or "/" in top)
         if not self.slashed and is_fraction_of_rest and (rest := [f for f in above if not f.is_Integer]):
             numerator = above[0] if above[0].is_Integer else 1
             return (
-                "-" * negative
+                product.minus
                 + rf"\frac{{{numerator}}}{{{bottom}}} "
                 + self.joined(rest, self.part, True, after_number=True)
             )
         if not self.slashed and self.fits(stacked := rf"\frac{{{top}}}{{{bottom}}}"):
-            return "-" * negative + stacked
+            return product.minus + stacked
         top, bottom = self.joined(above, self.flat, is_last=False), self.joined(below, self.flat)
         bottom = (
             self.fenced(bottom)
             if len(below) > 1 or (isinstance(below[0], held_functions.HeldDecimal) and r"\times" in bottom)
             else bottom
         )
-        return "-" * negative + top + ("/" if self.fits(top + bottom) else r"/\allowbreak ") + bottom
+        return product.minus + top + ("/" if self.fits(top + bottom) else r"/\allowbreak ") + bottom
 
     def _print_Rational(self, expr: Expr) -> str:
         if reads_as_decimal(expr):

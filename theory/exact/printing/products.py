@@ -23,6 +23,11 @@ class Product(NamedTuple):
     above: list[Expr]
     below: list[Expr]
 
+    @property
+    def minus(self) -> str:
+        """The sign, as it is written."""
+        return "-" if self.negative else ""
+
 
 def _factors(expr: Expr, inverted: bool = False) -> Iterator[tuple[Expr, bool]]:
     """Each factor, and whether it divides."""

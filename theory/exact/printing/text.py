@@ -16,9 +16,9 @@ class _Text(StrPrinter):
     printmethod = "_regretcheck_text"  # so that no function prints itself
 
     def _print_Mul(self, expr: Expr) -> str:
-        negative, above, below = arranged(expr, keep_domain=True)
+        _, above, below = product = arranged(expr, keep_domain=True)
         top, bottom = ("*".join(self.parenthesize(f, PRECEDENCE["Mul"]) for f in side) for side in (above, below))
-        return "-" * negative + top + (f"/({bottom})" if len(below) > 1 else bottom and f"/{bottom}")
+        return product.minus + top + (f"/({bottom})" if len(below) > 1 else bottom and f"/{bottom}")
 
     def _print_Rational(self, expr: Expr) -> str:
         return str(exact_decimal(expr) if reads_as_decimal(expr) else super()._print_Rational(expr))
