@@ -11,10 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from sims.adversaries.matrix import Losses, Range, checked_range
+from sims.adversaries.matrix import Losses
 from sims.loss_files.cells import is_number
 from sims.loss_files.rows import from_rows, split
-from sims.loss_files.table import Columns, Table, from_object
+from sims.loss_files.table import Columns, Range, Table, checked_range, from_object
+from theory.exact.frozen import argument_text
 from theory.exact.refusals import refusals_about
 
 ARRAYS, WORKBOOKS = (".npy", ".npz", ".parquet"), (".xlsx", ".xlsm")
@@ -65,9 +66,15 @@ def read_losses(
     """The `Losses` in a path, an open file or "-" (stdin). `header` says whether a first row of numbers is names."""
     if hasattr(path, "iloc") or not (isinstance(path, str | os.PathLike) or hasattr(path, "read")):
         return Losses(path, rewards, range, columns)
+    if path == "-" and sys.stdin is None:
+        raise ValueError("cannot read -: standard input is closed")
     name = str(getattr(path, "name", "<stream>")) if hasattr(path, "read") else os.fspath(path)
     file = sys.stdin.buffer if path == "-" else path if hasattr(path, "read") else Path(os.path.expanduser(name))
     with refusals_about(f"cannot read {name}", csv.Error):
         losses = Losses(_table(file, name, encoding, header, *checked_range(range)), rewards, range, columns)
     options = {"rewards": rewards or None, "range": range, "columns": columns, "header": header, "encoding": encoding}
-    return losses.read_from(name, options if isinstance(file, Path) else None)
+    given = {key: tuple(items) if (items := np.array(v, object)).ndim else v for key, v in options.items()}
+    shown = "".join(f", {key}={argument_text(v)}" for key, v in given.items() if v not in (None, "utf-8-sig"))
+    call = f"read_losses({name!r}{shown})" if isinstance(file, Path) else None  # a stream cannot be read again
+    vars(losses).update(description=f"{name}: {losses.description}", call=call)
+    return losses

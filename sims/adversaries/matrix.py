@@ -2,9 +2,7 @@
 
 import functools
 import hashlib
-import math
-from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,14 +11,11 @@ from sims.adversaries.base import MOST_ARMS, Adversary
 from sims.engine.compiler import kernel
 from sims.engine.players import AdversaryKernels, Opponent, opponent_rests
 from sims.loss_files.layout import find_arms
-from sims.loss_files.table import Table, from_object
-from theory.exact.balls import approximate
-from theory.exact.frozen import argument_text
-from theory.exact.parameters import Parameter, exact, flag, invalid
+from sims.loss_files.table import Columns, Range, Table, checked_range, from_object
+from theory.exact.parameters import flag
 from theory.smoothing.curves import Floats
 
 MOST_PRINTED_CELLS = 2000
-Range = Sequence[Parameter] | None
 
 
 @kernel
@@ -47,25 +42,14 @@ def settle(t: int, me: Opponent) -> int:
     return 0
 
 
-def checked_range(given: Range) -> tuple[float, float]:
-    ends = [exact(end, "range", ()) for end in given] if isinstance(given, list | tuple) else []
-    if given is not None and not (len(ends) == 2 and all(end.is_number for end in ends) and ends[0] < ends[1]):
-        raise invalid("range", given, "two numbers in rising order")
-    return (approximate(ends[0]), approximate(ends[1])) if ends else (0, 1)
-
-
 def _rescaled(values: Floats, low: float, high: float, rewards: bool) -> Floats:
-    """Values from `low` to `high` as losses in [0, 1], in place."""
-    size, span = max(abs(low), abs(high)), high - low
+    """Values from `low` to `high` as losses in [0, 1]."""
+    distances, span, size = abs(values - (high if rewards else low)), high - low, max(abs(low), abs(high))
     # In floats 1000.1 − 1000 is not 0.1, by more than a verdict allows for. Decimals of 14 digits are restored.
-    places = 13 - math.floor(math.log10(size))
-    is_short = (
-        size > 2 * span and 0 < places < 23 and all(np.all(np.round(x, places) == x) for x in (values, low, high))
-    )
-    np.abs(np.subtract(values, high if rewards else low, out=values), out=values)
-    if is_short:
-        values, span = np.round(values, places, out=values), np.round(span, places)
-    return np.divide(values, span, out=values)
+    places = 13 - int(np.floor(np.log10(size)))
+    if size > 2 * span and 0 < places < 23 and all(np.all(np.round(x, places) == x) for x in (values, low, high)):
+        distances, span = np.round(distances, places), np.round(span, places)
+    return np.divide(distances, span, out=distances)
 
 
 class Losses(Adversary):
@@ -77,50 +61,23 @@ class Losses(Adversary):
 
     matrix: Floats
     description: str
-    _call: str | None = None
+    rounds: int = 0
+    call: str | None = None  # of `read_losses`, if a file holds the matrix
+    __reduce__ = object.__reduce__  # type: ignore[assignment]  # the description and the call travel with it
 
-    def __init__(
-        self,
-        matrix: ArrayLike | Table,
-        rewards: bool = False,
-        range: Range = None,
-        columns: Sequence[str | int] | None = None,
-    ) -> None:
-        low, high = checked_range(range)
-        table = matrix if isinstance(matrix, Table) else from_object(matrix, low, high)
-        listed = np.array(columns, object).tolist()  # a range or a pandas Index is a list too
-        if not isinstance(listed, list | None):
-            raise invalid("columns", columns, "a list of distinct names, or of numbers from 1")
-        values, description = find_arms(table, listed, low, high, flag(rewards, "rewards"))
-        if rewards or (low, high) != (0, 1):
-            values = _rescaled(values, low, high, rewards)
+    def __init__(self, matrix: ArrayLike | Table, rewards: bool = False, range: Range = None, columns: Columns = None):
+        table = matrix if isinstance(matrix, Table) else from_object(matrix, *checked_range(range))
+        listed = None if columns is None else [*np.array(columns, object).flat]  # from a range or a pandas Index too
+        values, description = find_arms(table, listed, flag(rewards, "rewards"))
+        if rewards or (table.low, table.high) != (0, 1):
+            values = _rescaled(values, table.low, table.high, rewards)
         if values.shape[1] > MOST_ARMS:
             raise ValueError(f"matrix must have at most {MOST_ARMS:,} arms, not {description}")
-        self._keep(np.ascontiguousarray(values), None, description)
+        self.__setstate__({"matrix": np.ascontiguousarray(values), "description": description})
 
-    def _keep(self, matrix: Floats, call: str | None, description: str) -> Self:
-        matrix.flags.writeable = False
-        self._freeze(matrix=matrix)
-        self.__dict__.update(_call=call, description=description)
-        return self
-
-    def read_from(self, name: str, options: dict[str, Any] | None) -> "Losses":
-        """The same losses, printing as the call that read them. A stream has no such call, and no `options`."""
-        given = {key: np.array(value, object).tolist() for key, value in (options or {}).items()}
-        shown = {k: tuple(v) if isinstance(v, list) else v for k, v in given.items() if v not in (None, "utf-8-sig")}
-        call = f"read_losses({name!r}{''.join(f', {k}={argument_text(v)}' for k, v in shown.items())})"
-        return _restore(self.matrix, call if options else None, f"{name}: {self.description}")
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (self.matrix, self._call, self.description)
-
-    @property
-    def N(self) -> int:  # type: ignore[override]
-        return int(self.matrix.shape[1])
-
-    @property
-    def rounds(self) -> int:
-        return len(self.matrix)
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        (matrix := state["matrix"]).flags.writeable = False
+        vars(self).update(state, arguments={"matrix": matrix}, rounds=len(matrix), N=matrix.shape[1])
 
     @functools.cached_property
     def digest(self) -> str:
@@ -134,19 +91,16 @@ class Losses(Adversary):
         return hash(self.digest)
 
     def __repr__(self) -> str:
-        if self._call:
-            return self._call
-        if self.matrix.size > MOST_PRINTED_CELLS:
+        if self.call is None and self.matrix.size > MOST_PRINTED_CELLS:
             return f"Losses(<{self.rounds} rounds, {self.N} arms>)"
-        return f"Losses({self.matrix.tolist()})"
+        return self.call or f"Losses({self.matrix.tolist()})"
 
     def kernels(self, T: int) -> AdversaryKernels:
-        numbers = self.matrix[:T].flatten()
         return AdversaryKernels(
             commit=opponent_rests,
             reveal=reveal,
             settle=settle,
-            numbers=numbers,
+            numbers=self.matrix[:T].flatten(),
             private=np.zeros(self.N),
             nanoseconds=1 + self.N / 64,
         )
@@ -160,7 +114,3 @@ class Losses(Adversary):
 
     def best_loss(self, T: int) -> float:
         return float(self.matrix[:T].sum(axis=0).min())
-
-
-def _restore(matrix: Floats, call: str | None, description: str) -> Losses:
-    return object.__new__(Losses)._keep(matrix, call, description)

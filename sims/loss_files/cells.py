@@ -4,13 +4,12 @@ import math
 import re
 
 NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?\s*%?", re.I)
-PADDED = re.compile(r"-?\d+\.\d{6,}(e[-+]\d+)?")  # as numpy.savetxt writes losses, and no one writes a name
 DATE = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d{4}-\d\d|\d\d?([-/.])\d\d?\3(\d\d){1,2})([T ,_].*)?")
-TRUTHS, COUNTERS = {"true": 1.0, "false": 0.0}, ("round", "time", "index")
+TRUTHS = {"true": 1.0, "false": 0.0}
 MISSING = re.compile(r"[-+]?(nan|inf|infinity)|n/?a|<na>|null|none|[-–—?.]?|--|#[a-z/0]+[!?]?", re.I)
 # Text that may stand for a loss: an outcome, or a number with a unit, in brackets or as a fraction.
 OUTCOME = re.compile(r"[ynft]|true|false|wahr|falsch|vrai|faux|yes|no|win|won|loss|lost|success|failure", re.I)
-WRAPPED = re.compile(r"(?!.*\d:\d).*\d[.,]\d.*|\w*[(\[]-?\d.*|.*(=|: )-?\d+\W*|[^\w#]*\d+([ /]\d+)?\W*[a-z]*\W*")
+WRAPPED = re.compile(r"(?!.*\d:\d).*\d[.,]\d.*|\w*[(\[]+'?-?\d.*|.*(=|: )-?\d+\W*|[^\w#]*\d+([ /]\d+)?\W*[a-z]*\W*")
 SUMMARY = r"(grand.|row.)?(total|sum|mean|average|avg|median|std|st.*dev|sd|variance)s?(.(loss|rew|dev)\D*)?"
 PLAYED, SEEN = "(chosen|selected|played|pulled|taken)", "(obs|observed|received|incurred|value)"
 ROLES = {
@@ -25,12 +24,13 @@ ROLES = {
     r"|eta|lr|learning_rate|horizon|(best|optimal)_arm",
     "summary": rf"{SUMMARY}|min|max|best|(cum_|cumulative_)?regret",
 }
+COUNTERS = ("round", "time", "index")
 
 
 def role_of(name: str) -> str | None:
     """The role that a name suggests, whatever its case, punctuation and unit."""
     words = "_".join(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower().partition("(")[0]))
-    return next((role for role, names in ROLES.items() if re.fullmatch(names, words)), None) if words else None
+    return next((role for role, names in ROLES.items() if re.fullmatch(names, words)), None)
 
 
 def number_in(cell: str) -> float:

@@ -8,11 +8,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sims.loss_files.cells import TRUTHS, is_label, is_number, number_in, role_of
-from theory.exact.parameters import invalid
+from theory.exact.balls import approximate
+from theory.exact.parameters import Parameter, exact, invalid
 from theory.smoothing.curves import Floats
 
-LIST_THE_ARMS, SHOWN = "list the arms with columns= (--columns)", {"": "empty", "nan": "NaN"}
 Columns = Sequence[str | int] | None
+Range = Sequence[Parameter] | None
+
+
+def checked_range(given: Range) -> tuple[float, float]:
+    ends = [exact(end, "range", ()) for end in given] if isinstance(given, list | tuple) else []
+    if given is not None and not (len(ends) == 2 and all(end.is_number for end in ends) and ends[0] < ends[1]):
+        raise invalid("range", given, "two numbers in rising order")
+    return (approximate(ends[0]), approximate(ends[1])) if ends else (0, 1)
 
 
 class Table(NamedTuple):
@@ -22,46 +30,49 @@ class Table(NamedTuple):
     values: Floats
     texts: dict[int, list[str]]
     lines: Sequence[int]
+    low: float
+    high: float
     note: str = ""  # what else was left out, for the description
 
     def column(self, index: int) -> str:
         return f"column {index + 1}" + (f" ({self.names[index]})" if self.names[index] else "")
 
     def cell(self, row: int, column: int) -> str:
-        return (self.texts.get(column, [])[row : row + 1] or [str(self.values[row, column]).removesuffix(".0")])[0]
+        texts = self.texts.get(column, [])
+        return texts[row] if row < len(texts) else str(self.values[row, column]).removesuffix(".0")
 
-    def find(self, columns: Columns) -> list[int]:
+    def find(self, columns: Sequence[str | int]) -> list[int]:
         """The places of some columns. Digits are names if they all can be, and else numbers from 1."""
-        names, given = self.names, list(map(str, columns or ()))
-        numbers = {c: int(c) - 1 for c in given if c.isdigit() and 0 < int(c) <= len(names)}
-        by_name = [names.index(c) if c and names.count(c) == 1 else -1 for c in given]
-        found = [numbers.get(c, place) for c, place in zip(given, by_name, strict=True)] if -1 in by_name else by_name
-        if {*given} == {*numbers} and found != list(numbers.values()) and columns != given:
+        named = {name: place for place, name in enumerate(self.names) if name and self.names.count(name) == 1}
+        numbered = {str(place + 1): place for place in range(len(self.names))}
+        given = list(map(str, columns))
+        by_name, by_number = [named.get(c, -1) for c in given], [(named | numbered).get(c, -1) for c in given]
+        found = by_number if -1 in by_name else by_name
+        if found != by_number and {*given} <= {*numbered} and given != list(columns):
             raise invalid("columns", columns, "distinct names, as text, since these may be names or numbers from 1")
         if not found or -1 in found or len(set(found)) < len(found):
-            raise invalid("columns", columns, f"a list of distinct numbers, 1 to {len(names)}, or of {names[:20]}")
+            raise invalid("columns", columns, f"a list of distinct numbers to {len(numbered)}, or of {[*named][:20]}")
         return found
 
-    def take(self, arms: list[int], low: float, high: float) -> Floats:
+    def take(self, arms: list[int]) -> Floats:
         """A copy of some columns, which must hold numbers from `low` to `high`."""
         values = self.values.take(arms, axis=1)
-        if low <= values.min() <= values.max() <= high:
+        if self.low <= values.min() <= values.max() <= self.high:
             return values
-        wrong = np.isnan(values) if np.isnan(values).any() else (values < low) | (values > high)
+        wrong = np.isnan(values) if np.isnan(values).any() else (values < self.low) | (values > self.high)
         row, arm = divmod(int(wrong.argmax()), len(arms))
-        cell, is_odd = self.cell(row, arms[arm]), wrong[:, arm].mean() > 0.5 and not wrong.any(axis=0).all()
-        fault = f"is {SHOWN.get(cell.lower(), repr(cell[:40]))}, but every arm needs a plain number in every round"
+        cell = self.cell(row, arms[arm])
         if not np.isnan(values[row, arm]):
-            fault = f"is {cell}, outside [{low:g}, {high:g}]. The values run from {values.min()} to {values.max()}: "
-            fault += "declare their range with range=(low, high) (--range), and rewards with rewards=True (--rewards)"
+            fault = f"{cell}, outside [{self.low:g}, {self.high:g}]. The values run from {values.min()} to "
+            fault += f"{values.max()}: declare range=(low, high) (--range), and rewards with rewards=True (--rewards)"
         elif is_number(cell):
-            fault = f"is {cell!r}, whose comma may mark decimals or thousands: remove it"
-        elif is_odd and is_label(cell) and not wrong[:, arm].all():
-            row, fault = int(wrong[:, arm].argmin()), "is a number among text"
-        elif is_label(cell) and not wrong[1:].any() and not isinstance(self.lines, range):
-            fault += ". If that row names the columns, give header=True (--header)"
-        advice = f". If that column is no arm, {LIST_THE_ARMS}" if is_odd and len(arms) > 2 else ""
-        raise ValueError(f"row {self.lines[row]}, {self.column(arms[arm])} {fault}{advice}")
+            fault = f"{cell!r}, whose comma may mark decimals or thousands: remove it"
+        elif is_label(cell) and 0.5 < wrong[:, arm].mean() < 1:
+            row, fault = int(wrong[:, arm].argmin()), "a number among text: list the arms with columns= (--columns)"
+        else:
+            fault = {"": "empty", "nan": "NaN"}.get(cell.lower(), repr(cell[:40]))
+            fault += ", but every arm needs a plain number in every round (columns= or --columns picks the arms)"
+        raise ValueError(f"row {self.lines[row]}, {self.column(arms[arm])} is {fault}")
 
 
 def parse_column(cells: Any, low: float, high: float) -> tuple[Floats, list[str]]:
@@ -84,13 +95,14 @@ def from_object(given: Any, low: float, high: float) -> Table:
         parts = [part for _, part in given.items()] + keys
         columns = [np.asarray(part.astype(str) if part.dtype.kind in "bcmM" else part) for part in parts]
     else:
-        if isinstance(given, list | tuple) and np.ptp(sizes := [*map(length_hint, given)] or [0]):
+        is_list = isinstance(given, list | tuple)
+        if is_list and np.ptp(sizes := [*map(length_hint, given)] or [0]):
             raise ValueError(f"row {np.diff(sizes).nonzero()[0][0] + 2} must have {sizes[0]} losses, like the first")
-        array = np.asarray(given)
+        array = np.asarray(given, object if is_list else None)  # a list's cell may hold anything, even a list
         if array.ndim != 2 or not array.size or array.dtype.kind in "cmM" or np.ma.is_masked(given):
             raise ValueError("matrix must be a table of reals, with a row for each round and a column for each arm")
         names, columns = [""] * array.shape[1], list(array.T)
-        if array.dtype.kind in "biuf":
-            return Table(names, array.astype(float, copy=False), {}, range(1, len(array) + 1))
+        if array.dtype.kind in "biuf":  # with no copy
+            return Table(names, array.astype(float, copy=False), {}, range(1, len(array) + 1), low, high)
     values, texts = zip(*(parse_column(cells, low, high) for cells in columns), strict=True)
-    return Table(names, np.column_stack(values), dict(enumerate(texts)), range(1, len(given) + 1))
+    return Table(names, np.column_stack(values), dict(enumerate(texts)), range(1, len(given) + 1), low, high)

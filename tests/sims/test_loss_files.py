@@ -410,3 +410,41 @@ def test_a_fault_of_ours_is_not_blamed_on_the_file(monkeypatch, fault):
     with pytest.raises((ValueError, IndexError)) as caught:
         sims.read_losses(FOLDER / "long.csv")
     assert not is_refusal(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("names", "first", "losses"),
+    [("t,k,x", 0, PLAIN[:, 1]), ("t,k,x", 0, PLAIN[:, 1].round()), ("step,pick,y", 0, PLAIN[:, 1]), ("t,k,x", 1, 0)],
+)
+def test_a_two_arm_log_under_unfamiliar_names_is_a_doubt(names, first, losses):
+    log = pd.DataFrame(dict(zip(names.split(","), (range(50), PLAIN[:, 0].round() + first, losses), strict=True)))
+    for source in (log, io.StringIO(log.to_csv(index=False))):
+        refusal(source, LOG, range=(0, 2))
+    assert np.array_equal(sims.Losses(log, range=(0, 2), columns=[2, 3]).matrix, log.iloc[:, 1:] / 2)
+
+
+def test_two_arms_of_which_one_loses_0_or_1_need_no_option():
+    for other in (np.full(50, 0.5), PLAIN[:, 1].round()):
+        frame = pd.DataFrame({"t": range(50), "risky": PLAIN[:, 0].round(), "safe": other})
+        assert np.array_equal(sims.Losses(frame).matrix, frame.iloc[:, 1:])
+
+
+@pytest.mark.parametrize("matrix", ["[[0, [1]], [1, 0]]", "[[0, 1, [0, 1]], [1, 0, [1, 1]]]"])
+def test_a_list_inside_a_cell_is_bad_input(regretcheck, matrix):
+    assert regretcheck(f"simulate Exp3 --adversary 'Losses({matrix})'")[0] == 2
+
+
+def test_closed_standard_input_is_bad_input(regretcheck, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", None)
+    assert regretcheck("simulate Exp3 --losses -")[0] == 2
+
+
+def test_a_copy_keeps_its_source_and_stays_frozen():
+    losses = sims.read_losses(FOLDER / "plain.csv.gz", range=(0, 2))
+    copy = pickle.loads(pickle.dumps(losses))
+    assert (repr(copy), copy.description, copy.N, copy.rounds) == (repr(losses), losses.description, 3, 50)
+    assert not copy.matrix.flags.writeable
+
+
+def test_a_single_dated_round():
+    assert sims.read_losses(io.StringIO("date,a,b\n2024-01-01,0.1,0.2\n")).matrix.tolist() == [[0.1, 0.2]]
