@@ -95,6 +95,13 @@ def test_bad_input_gets_one_line(regretcheck, line):
     assert (status, out, err.count("\n")) == (2, "", 1)
 
 
+@pytest.mark.parametrize(("option", "words"), [("", "K is a free"), ("--json", "K is a free"), ("--all", "own: K")])
+def test_a_letter_of_your_own_is_pointed_out_once(regretcheck, option, words):
+    printed = "".join(regretcheck(f"bound 'Exp3(1/K)' -N 10 -T 1000 {option}")[1:])
+    assert words in printed
+    assert ("K is a free" in printed) != ("own: K" in printed)
+
+
 def test_help_and_the_plugin_import_nothing_heavy():
     code = "import sys, sims.cli, pytest_regretcheck; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()

@@ -154,9 +154,8 @@ def check(
     "supported" or "refuted" is wrong with probability at most `level`. Support is for this adversary alone.
     An adversary that the guarantee does not cover is a ValueError.
     """
-    return check_all([(guarantee, adversary)], level, seed=seed, max_runs=max_runs, workers=workers, executor=executor)[
-        0
-    ]
+    cases = [(guarantee, adversary)]
+    return check_all(cases, level, seed=seed, max_runs=max_runs, workers=workers, executor=executor)[0]
 
 
 def check_all(

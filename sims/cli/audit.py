@@ -5,8 +5,9 @@ from pathlib import Path
 
 import click
 
-from sims.cli.conventions import Status, json_option
-from sims.cli.output import file_type, force_option, output_format, require_replaceable
+from sims.cli.conventions import Status
+from sims.cli.options import file_type, force_option, json_option
+from sims.cli.output import deliver, output_format, require_replaceable
 from sims.cli.recognising import is_ours
 
 
@@ -32,28 +33,18 @@ def audit(
     IDS picks claims, such as ls.eq-12.5, or alt.table-1 for all under it. A claim that fails is a finding
     and no error, so a finished audit exits with status 0.
     """
-    asked = [name for name, flag in (("json", as_json), ("latex", latex), ("markdown", markdown)) if flag]
-    if len(asked) > 1:
-        raise ValueError("give only one of --json, --latex and --markdown")
-    by_ending = output_format(output, ("json", "latex", "markdown"))
-    form = asked[0] if asked else by_ending or "text"
-    if output is not None:
-        require_replaceable(output, is_ours, force)
+    form = output_format(output, ("json", "latex", "markdown"), json=as_json, latex=latex, markdown=markdown)
+    require_replaceable(output, is_ours, force)
 
     import sims
     import theory
     from theory.claims.errata import errata_latex, errata_markdown, summary
-    from theory.latex.files import write_whole
 
     findings = theory.audit(ids or None) if no_simulations else sims.audit(ids or None)
     if form == "json":
         text = json.dumps([finding.as_json() for finding in findings], indent=2, allow_nan=False) + "\n"
-    elif form == "text":
+    elif form is None:
         text = "\n\n".join([*map(str, findings), summary(findings)]) + "\n"
     else:
         text = (errata_latex if form == "latex" else errata_markdown)(findings)
-    if output is None:
-        click.echo(text, nl=False)
-    else:
-        write_whole(output, text)
-    return Status.DONE
+    return deliver(text, output)

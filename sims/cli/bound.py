@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sims.cli.conventions import Status, guarantee_options, json_option, print_json, print_rows
+from sims.cli.conventions import Status, print_json, print_rows
+from sims.cli.options import given, guarantee_options, json_option
 
 if TYPE_CHECKING:
     from theory.bounds.guarantee import Guarantee
@@ -33,7 +34,7 @@ def _print_one(guarantee: "Guarantee", digits: int, steps: bool) -> None:
     ]
     if ratio := _ratio(guarantee):
         rows.insert(3, ("ratio", f"{ratio} times the lower bound sqrt(N*T)/20 of {LOWER_BOUND.source}"))
-    print_rows(("bound", guarantee.value.text(digits) + (" (vacuous: at least T)" * bool(guarantee.vacuous))), rows)
+    print_rows(("bound", guarantee.value.text(digits) + (" (vacuous: at least T)" if guarantee.vacuous else "")), rows)
 
 
 def _ratio(guarantee: "Guarantee") -> str:
@@ -42,8 +43,13 @@ def _ratio(guarantee: "Guarantee") -> str:
 
 
 def _print_many(found: list["Guarantee"], digits: int) -> None:
+    from theory.exact.symbols import SHARED
+
+    # A single guarantee says this among its conditions, for which the table has no room.
+    if own := sorted(map(str, found[0].algorithm.free_symbols - {*SHARED.values()})):
+        click.echo(f"Taken as symbols of your own: {', '.join(own)}. The arms are N and the rounds are T.", err=True)
     rows = [
-        (g.algorithm.label, g.theorem, g.regret, g.value.text(digits), _ratio(g), "vacuous" * bool(g.vacuous))
+        (g.algorithm.label, g.theorem, g.regret, g.value.text(digits), _ratio(g), "vacuous" if g.vacuous else "")
         for g in found
     ]
     print_rows(("algorithm", "theorem", "regret", "bound", "over lower bound", ""), rows)
@@ -62,32 +68,24 @@ def bound(algorithm: str | None, every: bool, steps: bool, digits: int, as_json:
     N and T that are left out stay symbols. With no ALGORITHM, rank them all by their guarantees.
     """
     from theory.bounds import catalogue, choosing
-    from theory.exact.symbols import SHARED
 
-    given = {name: value for name, value in game.items() if value not in (None, False)}
-    if algorithm is not None and not every:
-        found = [choosing.bound(catalogue.read_algorithm(algorithm), **given)]
-    elif chosen := sorted(given.keys() & {"regret", "theorem", "oblivious"}) + ["steps"] * steps:
+    asked, single = given(game), algorithm is not None and not every
+    chosen = [name for name in ("oblivious", "regret", "theorem") if name in asked] + (["steps"] if steps else [])
+    if chosen and not single:
         raise ValueError(f"--{chosen[0]} needs one ALGORITHM, without --all")
-    elif algorithm is not None:
-        found = choosing.guarantees(catalogue.read_algorithm(algorithm), **given)
-        found = found or [choosing.bound(catalogue.read_algorithm(algorithm), **given)]  # which says why there is none
-    elif {"N", "T"} <= given.keys():
-        found = catalogue.ranking(**given)
+    if algorithm is not None:
+        named = catalogue.read_algorithm(algorithm)
+        found = choosing.guarantees(named, **asked) if every else []
+        found = found or [choosing.bound(named, **asked)]  # which says why, if there is none
+    elif {"N", "T"} <= asked.keys():
+        found = catalogue.ranking(**asked)
     else:
         raise ValueError("give an ALGORITHM, or -N and -T to rank them all")
-    if own := sorted(map(str, found[0].algorithm.free_symbols - {*SHARED.values()})):
-        click.echo(f"Taken as symbols of your own: {', '.join(own)}. The arms are N and the rounds are T.", err=True)
-    single = algorithm is not None and not every
     if as_json:
         print_json(found[0].as_json() if single else [guarantee.as_json() for guarantee in found])
     elif single:
         _print_one(found[0], digits, steps)
     else:
         _print_many(found, digits)
-    best = found[0].value
-    return (
-        Status.UNDECIDED
-        if found[0].vacuous or (best.evidence == "undecided" and best.lower is not None)
-        else Status.DONE
-    )
+    is_undecided = found[0].value.evidence == "undecided" and found[0].value.lower is not None
+    return Status.UNDECIDED if found[0].vacuous or is_undecided else Status.DONE

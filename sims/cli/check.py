@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sims.cli.conventions import Status, guarantee_options, json_option, print_json, print_rows, status_of
-from sims.cli.game_options import adversary_options, cluster, seed_option, take_adversary, worker_options
+from sims.cli.conventions import Status, print_json, print_rows, status_of
+from sims.cli.game_options import cluster, take_adversary
+from sims.cli.options import adversary_options, given, guarantee_options, json_option, seed_option, worker_options
 
 if TYPE_CHECKING:
     from sims.checks.verdicts import Verdict
@@ -32,9 +33,7 @@ def _print_table(verdicts: list["Verdict"], level: str, with_adversaries: bool) 
     print_rows(("algorithm", "theorem", "regret", "bound", "measured", "interval", "ratio", "runs", "verdict"), rows)
     for verdict in verdicts:
         if with_adversaries and verdict.adversary is not None:
-            named = (
-                "" if len(verdicts) == 1 else f" for {verdict.guarantee.algorithm.label}, {verdict.guarantee.theorem}"
-            )
+            named = f" for {verdict.guarantee.algorithm.label}, {verdict.guarantee.theorem}" if verdicts[1:] else ""
             click.echo(f"adversary{named}: {verdict.adversary!r}")
 
 
@@ -68,16 +67,13 @@ def check(
 
     playing = {name: arguments.pop(name) for name in ("level", "seed", "max_runs", "workers")}
     adversary = take_adversary(arguments, arguments["N"])
-    sizes = {
-        "N": getattr(adversary, "N", suite.ARMS),
-        "T": getattr(adversary, "rounds", None) or suite.ROUNDS,
-    }
-    asked: dict[str, Any] = sizes | {name: value for name, value in arguments.items() if value not in (None, False)}
+    sizes = {"N": getattr(adversary, "N", suite.ARMS), "T": getattr(adversary, "rounds", None) or suite.ROUNDS}
+    asked: dict[str, Any] = sizes | given(arguments)
     if search and adversary is not None:
         raise ValueError("--search looks for an adversary, so it cannot be given one")
     for name in ("theorem", "best_loss") if algorithm else ("theorem", "best_loss", "regret", "oblivious"):
         if name in asked and (claim is not None or algorithm is None):
-            raise ValueError(f"--{name.replace('_', '-')} needs an ALGORITHM" + (", and no --claim" * bool(algorithm)))
+            raise ValueError(f"--{name.replace('_', '-')} needs an ALGORITHM{', and no --claim' if algorithm else ''}")
     with cluster(scheduler) as executor:
         if algorithm is None:
             found = suite.check_suite(

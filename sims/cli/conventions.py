@@ -1,9 +1,8 @@
-"""What every command shares: exit statuses, options and printing."""
+"""How every command answers: its exit status, and its result as JSON or as aligned columns."""
 
 import enum
-import functools
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import click
@@ -19,25 +18,6 @@ class Status(enum.IntEnum):
     CRASHED = 70
     INTERRUPTED = 130
     CLOSED_PIPE = 141
-
-
-json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-
-
-def options(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    """Several options as one decorator."""
-    return lambda command: functools.reduce(lambda inner, add: add(inner), reversed(decorators), command)
-
-
-guarantee_options = options(
-    click.option("-N", "N", help="The number of arms."),
-    click.option("-T", "T", help="The number of rounds."),
-    click.option("--delta", help="The failure probability of a tail bound."),
-    click.option("--regret", type=click.Choice(["pseudo", "expected", "tail"]), help="The sense of regret."),
-    click.option("--theorem", help="The theorem's id, such as ls.eq-12.5."),
-    click.option("--oblivious", is_flag=True, help="Cover only losses that are fixed in advance."),
-    click.option("--best-loss", help="A limit on the best arm's total loss, for the first-order bound."),
-)
 
 
 def status_of(outcomes: Iterable[str]) -> Status:

@@ -1,4 +1,4 @@
-"""The options of commands that play games."""
+"""The adversary and the cluster that a command's options name."""
 
 import contextlib
 import logging
@@ -8,35 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sims.cli.conventions import options
 from sims.play.progress import Progress
 
 if TYPE_CHECKING:
     from sims.adversaries.base import Adversary
 
 FILE_OPTIONS = ("rewards", "range", "columns", "header", "encoding")
-
-adversary_options = options(
-    click.option("--adversary", metavar="TEXT", help='An adversary, such as "Bernoulli([0.4] + [0.5]*9)".'),
-    click.option(
-        "--losses",
-        metavar="FILE",
-        help="A loss matrix, rounds by arms: delimited text (also compressed), .npy, .npz, .xlsx, .parquet, "
-        "or - for standard input.",
-    ),
-    click.option("--rewards", is_flag=True, default=None, help="The file holds rewards, not losses."),
-    click.option("--range", nargs=2, metavar="LOW HIGH", help="The range of the file's values.  [default: 0 1]"),
-    click.option("--columns", metavar="A,B,...", help="The file's arms, by name or by number from 1."),
-    click.option("--header/--no-header", default=None, help="Whether the file's first row names the columns."),
-    click.option("--encoding", help="The file's text encoding.  [default: utf-8]"),
-)
-
-worker_options = options(
-    click.option("--workers", type=int, help="Threads to play on.  [default: all cores]"),
-    click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster (needs the dask extra)."),
-)
-
-seed_option = click.option("--seed", type=int, default=0, show_default=True, help="The seed of all random numbers.")
 
 
 def take_adversary(arguments: dict[str, Any], N: str | None) -> "Adversary | None":
@@ -55,13 +32,10 @@ def take_adversary(arguments: dict[str, Any], N: str | None) -> "Adversary | Non
     from sims.checks.catalogue import read_adversary
     from theory.exact.parameters import whole
 
-    if "columns" in reading:
-        reading["columns"] = [name.strip() for name in reading["columns"].split(",")]
-    adversary = (
-        read_adversary(text, None if N is None else whole(N, "N", 2, MOST_ARMS))
-        if path is None
-        else read_losses(path, **reading)
-    )
+    if path is None:
+        adversary = read_adversary(text, None if N is None else whole(N, "N", 2, MOST_ARMS))
+    else:
+        adversary = read_losses(path, **reading)
     if isinstance(adversary, Losses):
         click.echo(f"Read {adversary.description}", err=True)
     return adversary

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sims.cli.conventions import Status, json_option, print_json, print_rows, status_of
+from sims.cli.conventions import Status, print_json, print_rows, status_of
+from sims.cli.options import json_option
 
 if TYPE_CHECKING:
     from theory.exact.value import Value

@@ -8,26 +8,22 @@ import click
 
 from sims.cli.conventions import Status
 from theory.latex.files import is_stream
+from theory.latex.saving import OutOfDateError, save
 
 _FORMATS = {".tex": "latex", ".md": "markdown", ".csv": "csv", ".json": "json", ".pdf": "PDF", ".xlsx": "a workbook"}
 _LARGEST_OUTPUT = 2**28  # bytes; a larger file is not read to see whose it is
 
-force_option = click.option(
-    "--force", is_flag=True, help="Let -o replace an input, or a file that regretcheck did not write."
-)
-check_option = click.option(
-    "--check", is_flag=True, help="Write nothing, and exit with status 1 if what was written is out of date."
-)
-file_type = click.Path(dir_okay=False, readable=False, path_type=Path)
 
-
-def output_format(path: Path | None, formats: Collection[str]) -> str | None:
-    """The format that an output file's ending asks for."""
-    wanted = None if path is None else _FORMATS.get(path.suffix.lower())
-    if wanted is not None and wanted not in formats:
+def output_format(path: Path | None, formats: Collection[str], **flags: bool) -> str | None:
+    """The format that one of the `flags` asks for, or else the output file's ending."""
+    asked = [name for name, is_given in flags.items() if is_given]
+    if len(asked) > 1:
+        raise ValueError(f"give only one of --{' and --'.join(asked)}")
+    by_ending = None if path is None else _FORMATS.get(path.suffix.lower())
+    if by_ending is not None and by_ending not in formats:
         endings = ", ".join(ending for ending, name in _FORMATS.items() if name in formats)
-        raise ValueError(f"cannot write {path} as {wanted}: give a file that ends in {endings}")
-    return wanted
+        raise ValueError(f"cannot write {path} as {by_ending}: give a file that ends in {endings}")
+    return asked[0] if asked else by_ending
 
 
 def text_of(path: Path) -> str:
@@ -47,9 +43,11 @@ def _require_writable(path: Path) -> None:
         raise ValueError(f"cannot write {path}: the folder {target.parent} is read-only")
 
 
-def require_replaceable(path: Path, is_ours: Callable[[str], bool], force: bool, inputs: Iterable[Path] = ()) -> None:
+def require_replaceable(
+    path: Path | None, is_ours: Callable[[str], bool], force: bool, inputs: Iterable[Path] = ()
+) -> None:
     """Raise if `path` cannot be written, or if that would lose someone's work. `is_ours` judges the file's text."""
-    if is_stream(path):
+    if path is None or is_stream(path):
         return
     _require_writable(path)
     if force or not path.exists():
@@ -63,15 +61,14 @@ def require_replaceable(path: Path, is_ours: Callable[[str], bool], force: bool,
         )
 
 
-def write_or_check(files: dict[Path, str], check: bool) -> Status:
-    """Write some generated files, or name each one that is out of date."""
-    from theory.latex.saving import OutOfDateError, save
-
-    status = Status.DONE
-    for path, text in files.items():
-        try:
+def deliver(text: str, path: Path | None, check: bool = False) -> Status:
+    """Print a generated text, or write it to a file. With `check`, only say if the file is out of date."""
+    try:
+        if path is None:
+            click.echo(text, nl=False)
+        else:
             save(path, text, check)
-        except OutOfDateError as error:
-            click.echo(f"regretcheck: {error}", err=True)
-            status = Status.REFUTED
-    return status
+    except OutOfDateError as error:
+        click.echo(f"regretcheck: {error}", err=True)
+        return Status.REFUTED
+    return Status.DONE

@@ -2,7 +2,8 @@
 
 import click
 
-from sims.cli.conventions import Status, json_option, print_json, status_of
+from sims.cli.conventions import Status, print_json, status_of
+from sims.cli.options import json_option
 
 
 # Unknown options pass through as the argument, so that an inequality may start with a minus sign.

@@ -1,4 +1,4 @@
-"""Whether a text is one of our tables or errata, and nothing more.
+"""Whether a text is one of our tables, errata or sweeps, and nothing more.
 
 A mark would not tell: CSV and JSON have no room for one, and it is pasted into a paper along with the table. So the
 whole text must have the shape that we write, from its first line to its last. When a writer changes, its old shape
@@ -57,8 +57,14 @@ _FINDING_KEYS = (
     "id,verdict,verdict_text,kind,is_defect,same_defect_as,printed,corrected,credit,basis,evidence,given,steps",
 )
 
+_FIRST_SWEEP_COLUMNS = (
+    "algorithm,adversary,N,T,delta,regret,theorem,bound,outcome,estimate,lower,upper,ratio,runs,played,"
+    "tuned,level,seed,version,note"
+)
+_OUTCOMES = ("supported", "refuted", "inconclusive", "vacuous", "skipped")
 
-def csv_records(text: str) -> list[dict[str, str]]:
+
+def _csv_records(text: str) -> list[dict[str, str]]:
     """The rows of a CSV text by the names in its header, or none if it is no such table."""
     try:
         header, *rows = csv.reader(io.StringIO(text), strict=True)
@@ -93,5 +99,18 @@ def is_ours(text: str) -> bool:
     shapes = (_LATEX_TABLE, _MARKDOWN_TABLE, _LATEX_ERRATA, _MARKDOWN_ERRATA, _TEXT_ERRATA)
     if any(re.fullmatch(shape, text) for shape in shapes):
         return True
-    rows = _json_records(text) or csv_records(text)
+    rows = _json_records(text) or _csv_records(text)
     return bool(rows) and (all(",".join(row) in _FINDING_KEYS for row in rows) or all(map(_is_table_row, rows)))
+
+
+def is_our_sweep(text: str) -> bool:
+    """Whether `sweep` wrote it: it has our columns and no other, and a note only on a skipped cell."""
+    from sims.sweeps.results import COLUMNS
+
+    rows = _csv_records(text)
+    return (
+        bool(rows)
+        and ",".join(rows[0]) in (_FIRST_SWEEP_COLUMNS, ",".join(COLUMNS))
+        and all(row["outcome"] in _OUTCOMES and bool(row["version"]) for row in rows)
+        and all(row["outcome"] == "skipped" for row in rows if row["note"])
+    )

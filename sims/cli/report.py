@@ -4,19 +4,15 @@ from pathlib import Path
 
 import click
 
-from sims.cli.conventions import Status, json_option, print_json, status_of
-from sims.cli.game_options import seed_option
-from sims.cli.output import check_option, force_option, write_or_check
+from sims.cli.conventions import Status, print_json, status_of
+from sims.cli.options import check_option, force_option, json_option, seed_option
+from sims.cli.output import deliver
 from sims.cli.report_folder import require_renewable, with_checksum
 
 
 @click.command()
 @click.option(
-    "-o",
-    "--output",
-    required=True,
-    type=click.Path(file_okay=False, path_type=Path),
-    help="The folder to write.",
+    "-o", "--output", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to write."
 )
 @seed_option
 @force_option
@@ -39,9 +35,8 @@ def report(output: Path, seed: int, force: bool, check: bool, as_json: bool) -> 
     verdicts = sims.check_suite(seed=seed)
     named = report_texts(verdicts, errata_latex(sims.audit(seed=seed)), seed)
     named["report.tex"] = with_checksum(named["report.tex"])
-    texts = {output / name: text for name, text in named.items()}
-    stale = write_or_check(texts, check)
-    paths = [*texts, *([] if check else draw_figures(output, seed))]
+    stale = max(deliver(text, output / name, check) for name, text in named.items())
+    paths = [output / name for name in named] + ([] if check else draw_figures(output, seed))
     outcomes = [verdict.outcome for verdict in verdicts]
     if as_json:
         print_json({"files": list(map(str, paths)), "up_to_date": not stale, "outcomes": outcomes})

@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
-from sims.cli.conventions import Status, json_option, print_json, print_rows
-from sims.cli.game_options import adversary_options, cluster, seed_option, take_adversary, worker_options
+from sims.cli.conventions import Status, print_json, print_rows
+from sims.cli.game_options import cluster, take_adversary
+from sims.cli.options import adversary_options, json_option, seed_option, worker_options
 
 
 @click.command()

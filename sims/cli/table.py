@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
-from sims.cli.conventions import Status, json_option
-from sims.cli.output import check_option, file_type, force_option, output_format, require_replaceable, write_or_check
+from sims.cli.conventions import Status
+from sims.cli.options import check_option, comma_separated, file_type, force_option, given, json_option
+from sims.cli.output import deliver, output_format, require_replaceable
 from sims.cli.recognising import is_ours
 from theory.latex.files import is_stream
 
@@ -20,7 +21,17 @@ def _names(pairs: tuple[str, ...]) -> dict[str, str]:
     return dict(pair.split("=", 1) for pair in pairs)
 
 
-def _build(items: tuple[str, ...], printed: bool, columns: str | None, game: dict[str, Any], **options: Any) -> Any:
+def _names_an_algorithm(item: str) -> bool:
+    from theory.bounds.algorithms.base import Algorithm
+    from theory.bounds.catalogue import constructors
+
+    kind = constructors().get(name) if (name := item.partition("(")[0].strip()) else None
+    return isinstance(kind, type) and issubclass(kind, Algorithm)
+
+
+def _build(
+    items: tuple[str, ...], printed: bool, columns: list[str] | None, game: dict[str, Any], **options: Any
+) -> Any:
     import theory
     from theory.latex.table_one import table_one_laws
 
@@ -28,15 +39,14 @@ def _build(items: tuple[str, ...], printed: bool, columns: str | None, game: dic
         if items or columns or game:
             raise ValueError("--printed is the paper's own table: it takes no laws, --columns, -N, -T or --delta")
         return theory.table_one(**options)
-    if any(item.lstrip().startswith(("Exp3", "FTRL", "FTPL", "TsallisINF")) for item in items):
+    if any(map(_names_an_algorithm, items)):
         if columns:
             raise ValueError("--columns is for a table of laws; with algorithms the columns are the values of -T")
         sizes = {name: value.split(",") if name != "delta" else value for name, value in game.items()}
         return theory.guarantee_table(items, **sizes, **options)
     if "delta" in game:
         raise ValueError("--delta is for a table of algorithms, such as Exp3IX()")
-    names = None if columns is None else [name.strip() for name in columns.split(",")]
-    return theory.table(items or table_one_laws(tuned="N" in game), **game, columns=names, **options)
+    return theory.table(items or table_one_laws(tuned="N" in game), **game, columns=columns, **options)
 
 
 @click.command()
@@ -45,7 +55,9 @@ def _build(items: tuple[str, ...], printed: bool, columns: str | None, game: dic
 @click.option("-T", "T", help="The number of rounds; with algorithms, a list such as 1e3,1e4.")
 @click.option("--delta", help="The failure probability, for algorithms' tail bounds.")
 @click.option("--printed", is_flag=True, help="Set Table 1 as printed beside its recomputed entries.")
-@click.option("--columns", help="Such as hazard_sup,mean,expected_max,bound_exact,bound_resampling.")
+@click.option(
+    "--columns", type=comma_separated, metavar="A,B,...", help="Such as hazard_sup,mean,expected_max,bound_exact."
+)
 @click.option("--digits", default=4, show_default=True, help="Significant digits; bounds round up.")
 @click.option("--symbol", "symbols", multiple=True, metavar="N=K", help="Rename a symbol. Repeatable.")
 @click.option("--caption", help="The caption. An empty one gives a table that does not float.")
@@ -79,14 +91,10 @@ def table(
         raise ValueError("--check needs -o, the file to compare with")
     if as_json and format not in (None, "json"):
         raise ValueError(f"--json and --format {format} exclude each other")
-    by_ending = output_format(output, _FORMATS)
-    format = "json" if as_json else format or by_ending or "latex"
-    if output is not None and not check:
+    implied = output_format(output, _FORMATS, json=as_json)
+    if not check:
         require_replaceable(output, is_ours, force)
-    game = {name: value for name in ("N", "T", "delta") if (value := options.pop(name)) is not None}
-    text = _build(game=game, format=format, symbols=_names(symbols), **options)
-    if output is None:
-        click.echo(text, nl=False)
-    elif (status := write_or_check({output: text}, check)) or check:
-        return status
-    return Status.UNDECIDED if text.undecided else Status.DONE
+    game = given({name: options.pop(name) for name in ("N", "T", "delta")})
+    text = _build(game=game, format=format or implied or "latex", symbols=_names(symbols), **options)
+    status = deliver(text, output, check)
+    return Status.UNDECIDED if text.undecided and not check else status

@@ -1,1 +1,1 @@
-"""Figures and the report. matplotlib loads only when a figure is drawn."""
+"""Figures. matplotlib loads only when a figure is drawn."""

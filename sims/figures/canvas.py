@@ -44,21 +44,22 @@ def axes(ax: "Axes | None", x_label: str, y_label: str) -> "Axes":
 def next_style(ax: "Axes") -> dict[str, Any]:
     """The colour and marker of one more series on these axes. Pass them to its main line alone."""
     series = sum(line.get_marker() in tuple(MARKERS) for line in ax.get_lines())
-    return {
-        "color": COLOURS[series % len(COLOURS)],
-        "marker": MARKERS[series % len(MARKERS)],
-        "markersize": 4,
-    }
+    return {"color": COLOURS[series % len(COLOURS)], "marker": MARKERS[series % len(MARKERS)], "markersize": 4}
 
 
 def literal(text: str) -> str:
     """Text as it is: matplotlib reads $...$ as a formula, and hides a label that starts with _."""
-    return " " * text.startswith("_") + text.replace("$", r"\$")
+    return (f" {text}" if text.startswith("_") else text).replace("$", r"\$")
 
 
-def name_of(algorithm: Any) -> str:
-    """An algorithm's name for a legend."""
-    return literal(Cell.of(*algorithm_name(algorithm, Style())).text)
+def name_of(algorithm: Any, label: str | None = None) -> str:
+    """An algorithm's name for a legend, unless the user gave a label."""
+    return literal(Cell.of(*algorithm_name(algorithm, Style())).text if label is None else label)
+
+
+def band(ax: "Axes", x: Any, limits: Any, style: dict[str, Any]) -> None:
+    """Shade between a lower and an upper curve, in a series' colour."""
+    ax.fill_between(x, *limits, color=style["color"], alpha=BAND_OPACITY, linewidth=0)
 
 
 def with_legend(ax: "Axes", place: Any = "best") -> "Axes":

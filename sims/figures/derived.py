@@ -101,13 +101,7 @@ def plot_scale(
 
     heights = [height(value) for value in values]
     ax = axes(ax, "scale" if name == "scale" else "learning rate η", "regret bound")
-    shown = name_of(centre.algorithm) if label is None else literal(label)
-    ax.plot(
-        [approximate(value) for value in values],
-        heights,
-        **next_style(ax),
-        markevery=[len(values) // 2],
-        label=shown,
-    )
+    places, shown = [approximate(value) for value in values], name_of(centre.algorithm, label)
+    ax.plot(places, heights, **next_style(ax), markevery=[len(values) // 2], label=shown)
     logarithmic_x(ax)
     return with_legend(ax)

@@ -9,7 +9,7 @@ import theory
 from sims.checks.measures import as_checkable, why_not_covered
 from sims.checks.sequences import quantile_interval
 from sims.checks.verdicts import error_level
-from sims.figures.canvas import BAND_OPACITY, axes, literal, logarithmic_x, name_of, next_style, with_legend
+from sims.figures.canvas import axes, band, logarithmic_x, name_of, next_style, with_legend
 from sims.play.simulation import Runs
 from theory.bounds.guarantee import Guarantee
 from theory.exact.parameters import Parameter, invalid
@@ -51,9 +51,9 @@ def plot_regret(
     if guarantee is not None:
         _require_about(guarantee, runs)
     ax = axes(ax, "round", "regret")
-    style, name = next_style(ax), name_of(runs.algorithm) if label is None else literal(label)
+    style, name = next_style(ax), name_of(runs.algorithm, label)
     ax.plot(curve.rounds, curve.mean, **style, markevery=0.15, label=f"{name}: mean, 5% to 95%")
-    ax.fill_between(curve.rounds, *curve.quantile([0.05, 0.95]), color=style["color"], alpha=BAND_OPACITY, linewidth=0)
+    band(ax, curve.rounds, curve.quantile([0.05, 0.95]), style)
     if guarantee is not None:
         upper = guarantee.value.enclosure.upper
         kind = "conjectured bound" if guarantee.status == "conjecture" else "bound"
@@ -98,9 +98,9 @@ def plot_tail(
     deltas, bounds = np.array(exact, dtype=float), _tail_bounds(runs, exact, theorem)
     limits = np.array([quantile_interval(runs.regret, delta, -runs.T, runs.T, chance) for delta in deltas])
     ax = axes(ax, "δ", "regret exceeded with probability δ")
-    style, name = next_style(ax), name_of(runs.algorithm) if label is None else literal(label)
+    style, name = next_style(ax), name_of(runs.algorithm, label)
     ax.plot(deltas, np.quantile(runs.regret, 1 - deltas, method="inverted_cdf"), **style, label=name)
-    ax.fill_between(deltas, *limits.T, color=style["color"], alpha=BAND_OPACITY, linewidth=0)
+    band(ax, deltas, limits.T, style)
     if bounds is not None:
         ax.plot(deltas, bounds, color=style["color"], linestyle="--", label="its bound")
     logarithmic_x(ax)

@@ -7,10 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from sympy import Expr
 
-from sims.checks.catalogue import read_adversary
 from sims.figures.canvas import axes, literal, logarithmic_x, next_style, with_legend
 from sims.sweeps.results import Sweep
-from theory.bounds.catalogue import read_algorithm
 from theory.exact.frozen import Frozen, argument_text
 from theory.exact.parameters import invalid
 
@@ -35,19 +33,16 @@ def _take_out(value: Any, name: str, found: list[Any]) -> str:
     return f"{value.call_name or type(value).__name__}({', '.join(texts)})"
 
 
-def _place(row: Mapping[str, Any], x: str) -> tuple[Any, dict[str, Any]]:
+def _place(sweep: Sweep, row: Mapping[str, Any], x: str) -> tuple[Any, dict[str, Any]]:
     """A row's value of x, or None if it has none, and all else that says which series it is in."""
     others = {name: row[name] for name in AXES}
     if x in AXES:
         if x == "N":  # an adversary's own text changes with N
             others["adversary"] = row["adversary"].partition("(")[0]
         return others.pop(x), others
-    for name, read in (("algorithm", read_algorithm), ("adversary", read_adversary)):
+    for name in ("algorithm", "adversary"):
         found: list[Any] = []
-        try:
-            text = _take_out(read(row[name]), x, found)
-        except ValueError:  # someone's own code, a matrix, or the word for the hardest adversary
-            continue
+        text = _take_out(sweep.value_of(row, name), x, found)
         if found:
             return found[0], others | {name: text}
     return None, others
@@ -55,7 +50,7 @@ def _place(row: Mapping[str, Any], x: str) -> tuple[Any, dict[str, Any]]:
 
 def _series(sweep: Sweep, x: str) -> dict[str, list[tuple[Any, dict[str, Any]]]]:
     """The played rows with their values of x, under a name for each series."""
-    placed = [(*_place(row, x), row) for row in sweep.rows if row["runs"]]
+    placed = [(*_place(sweep, row, x), row) for row in sweep.rows if row["runs"]]
     placed = [entry for entry in placed if entry[0] is not None]
     if not placed:
         raise invalid("x", x, f"one of {', '.join(AXES)} or a parameter such as eta, that played cells have")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sims.adversaries.phases import Bernoulli, VarianceTrap
-from sims.figures.canvas import BAND_OPACITY, axes, name_of, next_style, with_legend
+from sims.figures.canvas import axes, band, name_of, next_style, with_legend
 from sims.play.simulation import simulate
 from theory.bounds.algorithms.exp3 import Exp3
 from theory.bounds.algorithms.exp3_ix import Exp3IX
@@ -39,13 +39,7 @@ def plot_gap_experiment(
     for algorithm, regret in regrets.items():
         style = next_style(ax)
         ax.plot(gaps, regret.mean(axis=0), **style, label=f"{name_of(algorithm)}: mean, 5% to 95%")
-        ax.fill_between(
-            gaps,
-            *np.quantile(regret, [0.05, 0.95], axis=0),
-            color=style["color"],
-            alpha=BAND_OPACITY,
-            linewidth=0,
-        )
+        band(ax, gaps, np.quantile(regret, [0.05, 0.95], axis=0), style)
     return with_legend(ax)
 
 

@@ -55,7 +55,7 @@ class GridCell(NamedTuple):
     N: int
     T: int
     delta: Any
-    guarantee: Guarantee | None
+    guarantee: Guarantee | None = None
     note: str = ""
 
 
@@ -95,20 +95,15 @@ def _cell(
             f"{'N' if arms is None else 'T'} must be given: the adversary {adversary or HARDEST} does not fix it"
         )
     delta = Setting.checked(arms, rounds, delta).delta
-    asked = {
-        "N": arms,
-        "T": rounds,
-        "delta": delta,
-        "regret": settings["regret"],
-        "oblivious": settings["oblivious"],
-    }
+    cell = GridCell(algorithm, adversary, arms, rounds, delta)
+    asked = {"N": arms, "T": rounds, "delta": delta, "regret": settings["regret"], "oblivious": settings["oblivious"]}
     try:
         if settings["claim"] is None:
             guarantee = theory.bound(algorithm, **asked, theorem=settings["theorem"], best_loss=settings["best_loss"])
         else:
             guarantee = theory.conjecture(algorithm, settings["claim"], **asked)
     except NotApplicableError as error:
-        return GridCell(algorithm, adversary, arms, rounds, delta, None, str(error))
+        return cell._replace(note=str(error))
     as_checkable(guarantee)
     try:
         if adversary is not None:
@@ -116,8 +111,8 @@ def _cell(
     except ValueError as error:
         if not is_refusal(error):
             raise
-        return GridCell(algorithm, adversary, arms, rounds, delta, None, str(error))
-    return GridCell(algorithm, adversary, arms, rounds, delta, guarantee)
+        return cell._replace(note=str(error))
+    return cell._replace(guarantee=guarantee)
 
 
 def _cells(settings: Mapping[str, Any], folder: Path) -> list[GridCell]:

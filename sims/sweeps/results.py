@@ -1,12 +1,16 @@
 """A sweep's table, and the table of a whole store."""
 
+import contextlib
 import os
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from sims.checks.catalogue import read_adversary
 from sims.sweeps.store import RESULT_COLUMNS, Record, cell_name, read_record
+from theory.bounds.catalogue import read_algorithm
 from theory.exact.parameters import invalid
 from theory.latex.tabular import csv_text
 
@@ -27,6 +31,15 @@ class Sweep:
     rows: list[dict[str, Any]]
     reused: int
     store: Path | None = field(default=None, compare=False)
+    _values: Mapping[str, Any] = field(default_factory=dict, compare=False)  # the grid's, by their texts in the rows
+
+    def value_of(self, row: Mapping[str, Any], column: str) -> Any:
+        """A row's "algorithm" or "adversary" as a value. A store holds only text, which may name none: then None."""
+        if row[column] in self._values:
+            return self._values[row[column]]
+        with contextlib.suppress(ValueError):  # someone's own code, a matrix, or the word for the hardest adversary
+            return read_algorithm(row[column]) if column == "algorithm" else read_adversary(row[column])
+        return None
 
     @property
     def outcomes(self) -> list[str]:
@@ -35,12 +48,8 @@ class Sweep:
 
     def to_csv(self) -> str:
         """The table as CSV."""
-        return csv_text(
-            [
-                COLUMNS,
-                *(["" if row[name] is None else str(row[name]) for name in COLUMNS] for row in self.rows),
-            ]
-        )
+        lines = (["" if row[name] is None else str(row[name]) for name in COLUMNS] for row in self.rows)
+        return csv_text([COLUMNS, *lines])
 
     def __repr__(self) -> str:
         return f"<sweep of {len(self.rows)} cells, {self.reused} reused>"

@@ -27,6 +27,7 @@ from theory.latex.files import is_stream
 
 NANOSECONDS_PER_CELL = 1e7  # beside its games
 MOST_CELLS_SUBMITTED = 4096
+LABELS = ("algorithm", "adversary")
 
 
 class _Job(NamedTuple):
@@ -45,7 +46,7 @@ class _Job(NamedTuple):
 
 
 def _record(cell: GridCell, inputs: dict[str, Any], result: dict[str, Any], samples: str | None = None) -> Record:
-    return Record(inputs, result, {name: described(cell)[name] for name in ("algorithm", "adversary")}, samples)
+    return Record(inputs, result, {name: described(cell)[name] for name in LABELS}, samples)
 
 
 def _judged(job: _Job, workers: int, executor: Executor | None) -> Record:
@@ -142,6 +143,7 @@ def sweep(
             if saved:
                 saved.add(record)
             rows[number] = row_of(record)
-    skipped = dict.fromkeys(COLUMNS) | {"outcome": "skipped", "version": product_version()}
+    skipped: dict[str, Any] = dict.fromkeys(COLUMNS) | {"outcome": "skipped", "version": product_version()}
     table = [rows.get(n) or skipped | described(cell) | {"note": cell.note} for n, cell in enumerate(checked.cells)]
-    return Sweep(table, reused, directory)
+    values = {row[name]: getattr(cell, name) for row, cell in zip(table, checked.cells, strict=True) for name in LABELS}
+    return Sweep(table, reused, directory, values)

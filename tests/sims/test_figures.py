@@ -125,6 +125,16 @@ def test_a_sweep_against_what_it_varied(ax, x, grid, places):
         sims.plot_sweep(sweep, "shape", ax)
 
 
+def test_a_sweep_is_drawn_from_its_values_and_a_store_from_its_text(ax):
+    class Mine(sims.StochasticallyConstrained):
+        """No text names it."""
+
+    grid = {"algorithms": ["Exp3(0.1)", "Exp3(0.05)"], "adversaries": [Mine(2, 0.2), Mine(2, 0.4)]}
+    sweep = sims.sweep(grid | {"T": 200, "max_runs": 64})
+    assert list(sims.plot_sweep(sweep, "gap", ax).get_lines()[0].get_xdata()) == [0.2, 0.4]
+    assert list(sims.plot_sweep(sims.read_sweep(sweep.store), "eta", ax).get_lines()[-1].get_xdata()) == [0.05, 0.1]
+
+
 def test_exp3_ix_is_worse_on_average(ax):
     exp3, implicit = sims.plot_gap_experiment(runs=64, ax=ax).get_lines()
     assert exp3.get_ydata()[-1] == pytest.approx(250, abs=15)
