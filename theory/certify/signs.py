@@ -29,7 +29,8 @@ class Sign(NamedTuple):
     at: Expr | None = None
 
 
-def _satisfies(values: Interval, strict: bool) -> bool:
+def satisfies(values: Interval, strict: bool) -> bool:
+    """Whether all of the values are positive, or, unless `strict`, zero."""
     return bool(values.low > 0 if strict else values.low >= 0)
 
 
@@ -44,7 +45,7 @@ def _is_evident(expr: Expr, strict: bool) -> bool:
     terms = expr.args if expr.is_Add else ()
     if all(_is_evident(term, False) for term in terms) and any(_is_evident(term, strict) for term in terms):
         return True
-    return _satisfies(range_of(expr, {y: Interval.between(Fraction(0), float("inf"))}), strict)
+    return satisfies(range_of(expr, {y: Interval.between(Fraction(0), float("inf"))}), strict)
 
 
 def _without_positive_factors(expr: Expr, strict: bool) -> Expr:
@@ -63,11 +64,11 @@ def _holds_on(function: Expr, stretch: Stretch, strict: bool, bits: int) -> bool
     with precision(bits + stretch.size_bits):
         if not stretch.is_end:
             form = TaylorForm(function, y, stretch.low, Fraction(stretch.high), ORDER)
-            return _satisfies(form.plain_range, strict) or _satisfies(form.range(), strict)
-        if _satisfies(range_of(function, {y: Interval.between(stretch.low, stretch.high)}), strict):
+            return satisfies(form.plain_range, strict) or satisfies(form.range(), strict)
+        if satisfies(range_of(function, {y: Interval.between(stretch.low, stretch.high)}), strict):
             return True
         leading = leading_term(*stretch.as_tail(function))
-        return leading is not None and _satisfies(leading[0], strict)
+        return leading is not None and satisfies(leading[0], strict)
 
 
 def _search(function: Expr, ray: Ray, strict: bool, budget: Budget) -> Sign:

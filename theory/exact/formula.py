@@ -118,6 +118,11 @@ class Link(NamedTuple):
     right: Expr
 
 
+def _all_hold(links: list[Link]) -> Expr:
+    tests = (switches.COMPARISONS[op](left, right) for left, op, right in links)
+    return functools.reduce(switches.both, tests, sympy.S.One)
+
+
 def shorten(text: str, most: int = 80) -> str:
     """Users' text, cut to fit in a one-line message."""
     return repr(text if len(text) <= most else text[: most - 3] + "...")
@@ -320,14 +325,19 @@ class _Reader:
             remaining = switches.both(remaining, switches.opposite(test))
         return switches.cases(*pairs)
 
-    def comparisons(self, node: ast.expr) -> list[Link]:
-        """The links of a chain like 0 <= x < 1."""
+    def comparisons(self, node: ast.expr, is_test: bool = False) -> list[Link]:
+        """The links of a chain like 0 <= x < 1. In a test, a side matters only where the links before it hold."""
         if not isinstance(node, ast.Compare) or any(type(op) not in _COMPARISONS for op in node.ops):
             raise self.error(f"{self.quote(node)} is not a comparison with <, <=, > or >=")
         if sum(isinstance(op, ast.NotEq) for op in node.ops) > 1:
             raise self.error("a chain with != twice can be read in two ways")
-        sides = [self.expression(side) for side in (node.left, *node.comparators)]
-        return list(map(Link, sides, (_COMPARISONS[type(op)] for op in node.ops), sides[1:]))
+        left = self.expression(node.left)
+        links: list[Link] = []
+        for op, side in zip(node.ops, node.comparators, strict=True):
+            right = self.under(_all_hold(links if is_test else []), self.expression, side)
+            links.append(Link(left, _COMPARISONS[type(op)], right))
+            left = right
+        return links
 
     def condition(self, node: ast.expr) -> Expr:
         """As in Python, the part after `and` or `or` need have no value where the part before settles it."""
@@ -340,8 +350,7 @@ class _Reader:
                 operator = ast.And() if isinstance(node.op, ast.BitAnd) else ast.Or()
                 first, others = node.left, [node.right]
             case _:
-                links = (switches.COMPARISONS[op](left, right) for left, op, right in self.comparisons(node))
-                return functools.reduce(switches.both, links)
+                return _all_hold(self.comparisons(node, is_test=True))
         test = self.condition(first)
         for other in others:
             if isinstance(operator, ast.And):

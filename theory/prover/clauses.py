@@ -21,6 +21,9 @@ _LIST = rf"({_NAME})(?:\s*,\s*(?!\1\b){_NAME})+\s*"
 _AMBIGUOUS = [
     *(re.compile(rf"[{way}]=?\s*{_LIST}[{way}]") for way in ("<≤", ">≥")),
     re.compile(rf"[<>≤≥]=?\s*{_LIST}(?:\s(?:are\s+)?(?:[\w-]+\s+)?(?:integers|reals?)|(?:\sin|∈)\s*[Rℝ])\b"),
+    re.compile(rf"[<>≤≥]=?\s*({_NAME})\s*,\s*(?!\1\b){_NAME}\s*(?:,|\band\b)"),
+    # In "n >= 1, a positive integer", a may be the article.
+    re.compile(r"(?:[,;]|\band)\s*a\s+(?:positive|non-?negative|real)\b"),
     re.compile(rf"\b(?:[Ii]nteger|int|[Rr]eal)s?\s+{_LIST}(?:[<>≤≥∈]|\bin\b)"),
 ]
 _VARIABLE = re.compile(rf"(?<![\w.])(?!(?:e|E|pi|π|EulerGamma|oo|inf)\b){_NAME}\b(?!\s*\()")
@@ -44,9 +47,10 @@ def clauses(text: str) -> list[str]:
 
 @dataclass
 class Conditions:
-    """What some clauses say."""
+    """What some clauses say. `signs` are the comparisons that declarations imply."""
 
     comparisons: list[str] = field(default_factory=list)
+    signs: list[str] = field(default_factory=list)
     declared: list[str] = field(default_factory=list)
     integers: list[str] = field(default_factory=list)
 
@@ -75,4 +79,4 @@ class Conditions:
         if is_whole:
             self.integers.append(name)
         if sign:
-            self.add(f"{name} {'>' if sign == 'positive' else '>='} 0")
+            self.signs.append(f"{name} {'>' if sign == 'positive' else '>='} 0")

@@ -13,7 +13,7 @@ from sympy import Expr, S
 
 from theory.certify.intervals import Interval, range_of
 from theory.certify.rays import Budget, rays
-from theory.certify.signs import is_positive_on
+from theory.certify.signs import is_positive_on, satisfies
 from theory.exact.balls import End, rational
 from theory.exact.boxes import Box, Values, place
 from theory.exact.normal_form import Quotient, derivative, is_zero, sign, tidy
@@ -25,16 +25,16 @@ RAY_WORK = 12_000
 MOST_BOXES = 1500
 
 
-def _fits(values: Interval, strict: bool) -> bool:
-    return bool(values.low > 0 if strict else values.low >= 0)
-
-
 def by_enclosure(goal: Goal) -> Reduction | None:
     """Interval arithmetic over the whole box."""
     if not goal.box:
         found = sign(goal.expr)
         return Reduction("by evaluation") if found is not None and found >= goal.strict else None
-    return Reduction("by interval arithmetic") if _fits(range_of(goal.expr, intervals(goal.box)), goal.strict) else None
+    return (
+        Reduction("by interval arithmetic")
+        if satisfies(range_of(goal.expr, intervals(goal.box)), goal.strict)
+        else None
+    )
 
 
 def _has_open_range(kernel: Expr) -> bool:
@@ -163,7 +163,7 @@ def by_bisection(goal: Goal, budget: Budget) -> Iterator[Reduction]:
         charge(budget, size(expr) // 3)
         sides, depth = queue.popleft()
         ranges = {v: Interval.between(*side) for v, side in zip(variables, sides, strict=True)}
-        if _fits(range_of(expr, ranges), goal.strict):
+        if satisfies(range_of(expr, ranges), goal.strict):
             continue
         middle = [_middle(*side) for side in sides]
         centre = {v: Interval(rational(value)) for v, value in zip(variables, middle, strict=True)}
@@ -173,7 +173,7 @@ def by_bisection(goal: Goal, budget: Budget) -> Iterator[Reduction]:
         if all(low < mid < high for (low, high), mid in zip(inner, middle, strict=True)):
             for variable, slope in zip(variables, slopes, strict=True):
                 values += range_of(slope, ranges) * (ranges[variable] - centre[variable])
-            if _fits(values, goal.strict):
+            if satisfies(values, goal.strict):
                 continue
         k = depth % len(sides)
         for half in ((sides[k][0], middle[k]), (middle[k], sides[k][1])):

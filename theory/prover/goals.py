@@ -58,11 +58,6 @@ def substitute(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
         raise ArithmeticError(f"{to_text(expr)} has no real value at a point") from None
 
 
-def variables_of(*exprs: Expr) -> list[Expr]:
-    """The symbols in some formulas, in an order that is the same in every run."""
-    return sorted(set().union(*(expr.free_symbols for expr in exprs)), key=lambda symbol: symbol.name)
-
-
 def intervals(box: Box) -> dict[Expr, Interval]:
     """The box as `range_of` wants it."""
     return {span.variable: Interval.between(*span.outer()) for span in box}

@@ -12,6 +12,7 @@ from sympy import Expr, oo
 from theory.exact.formula import SIGNS, Requirement, parse, parse_comparisons, shorten, syntax_tree
 from theory.exact.parameters import exact, invalid
 from theory.exact.printing import to_text
+from theory.exact.printing.letters import GREEK
 from theory.exact.switches import held
 from theory.prover.clauses import Conditions, clauses
 from theory.second_opinion.statements import Trial
@@ -152,12 +153,17 @@ def read_statement(inequality: Any, where: Any) -> Statement:
     for clause in texts:
         said.add(clause)
     claims = reader.claims(text)
-    declared = {name: reader.declared(name) for name in said.declared}
     conditions = [link for comparison in said.comparisons for link in reader.conditions(comparison)]
+    for name in said.declared:
+        # As in "n >= 0, an integer" or "m, n > 0, both integers".
+        if name not in reader.symbols and re.fullmatch("[A-Za-z]{2,}", name) and name not in GREEK:
+            raise ValueError(f'{name} is declared, and used nowhere: name the variables, as in "n integer"')
+    declared = {name: reader.declared(name) for name in said.declared}
+    conditions += [link for comparison in said.signs for link in reader.conditions(comparison)]
     if len(reader.symbols) > MOST_VARIABLES:
         raise ValueError(f"there are {len(reader.symbols)} variables; the limit is {MOST_VARIABLES}")
     names = sorted(reader.symbols)
     variables = tuple(reader.symbols[name] for name in names)
     integers = tuple(declared[name] for name in names if name in said.integers)
-    trial = Trial(text, said.comparisons, names, said.integers)
+    trial = Trial(text, said.comparisons + said.signs, names, said.integers)
     return Statement(text, tuple(texts), tuple(claims), tuple(conditions), variables, integers, trial)

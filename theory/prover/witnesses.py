@@ -30,6 +30,9 @@ def value_at(expr: Expr, point: Point) -> Expr:
 
 def sign_at(expr: Expr, point: Point) -> int:
     """The certified sign of a formula at a point where it is defined. Raises if it is unclear."""
+    ball = evaluator(expr, tuple(point))(list(map(rational, point.values())))
+    if ball > 0 or ball < 0:  # it may be too small for the ends of an enclosure
+        return 1 if ball > 0 else -1
     lower, upper = enclose(expr, 1, point, MOST_BITS)
     if lower > 0 or upper < 0 or lower == upper:
         return (lower > 0) - (upper < 0)

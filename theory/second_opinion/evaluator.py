@@ -188,10 +188,7 @@ class Typed:
         wanted = [_SIGNS[type(op)] for op in node.ops]
 
         def holds(point: Point) -> bool:
-            gaps = [a - b for a, b in itertools.pairwise([side(point) for side in sides])]
-            # One link that fails settles it, however unclear the others are.
-            if any((gap > 0 and 1 not in s) or (gap < 0 and -1 not in s) for gap, s in zip(gaps, wanted, strict=True)):
-                return False
+            gaps = (a - b for a, b in itertools.pairwise(side(point) for side in sides))
             return all(sign(gap) in signs for gap, signs in zip(gaps, wanted, strict=True))
 
         return holds
