@@ -88,6 +88,7 @@ def test_a_term_that_is_negligible_in_one_sum_still_counts_elsewhere():
         ("x >= 0", "x^y >= 1, x = 0, y = 0", "undecided"),
         ("y > 0", "y = (1 if 0 < x < 1/x else 0), 0 <= x < 1", "refuted"),
         ("exp(-x) <= 0", "x >= 1e6", "refuted"),
+        ("k*n >= 1", "0 < k <= n, k, n integers", "proved"),
         # These fail, but only where no witness is rational, or have no value somewhere.
         ("y >= 0", ["y = (0 if x == 0 else x*log(x))", "0 <= x <= 1"], "undecided"),
         ("log(x-pi)^2 > 0", "x > pi", "undecided"),

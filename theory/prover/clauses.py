@@ -16,12 +16,14 @@ _DECLARATIONS = [
 _BOUNDED_INTEGER = re.compile(r"integer\s+(.+)|(.+)\s+integer")
 _SHARED_BOUND = re.compile(rf"({_NAME}(?:\s*,\s*{_NAME})+)(\s*(?:[<>≤≥∈]|\bin\b).*)")
 _MEMBERSHIP = re.compile(rf"({_NAME})\s*(?:\bin\b|∈)\s*([\[(])([^,]+),([^,]+)([\])])")
-_LIST = rf"({_NAME})(?:\s*,\s*(?!\1\b){_NAME})+\s*"
+_NEXT = r"\s*(?:,|\band\b)\s*"
+_FIRST = rf"({_NAME})\b(?!(?:{_NEXT}{_NAME})*{_NEXT}\1\b)"  # a list that names it again has begun after it
+_LIST = rf"{_FIRST}(?:\s*,\s*{_NAME})+\s*"
 # In "0 < x, y < 1", "1 <= i, j integers" and "integer m, n >= 1", each end may apply to the whole list.
 _AMBIGUOUS = [
     *(re.compile(rf"[{way}]=?\s*{_LIST}[{way}]") for way in ("<≤", ">≥")),
     re.compile(rf"[<>≤≥]=?\s*{_LIST}(?:\s(?:are\s+)?(?:[\w-]+\s+)?(?:integers|reals?)|(?:\sin|∈)\s*[Rℝ])\b"),
-    re.compile(rf"[<>≤≥]=?\s*({_NAME})\s*,\s*(?!\1\b){_NAME}\s*(?:,|\band\b)"),
+    re.compile(rf"[<>≤≥]=?\s*{_FIRST}\s*,\s*{_NAME}{_NEXT}"),
     # In "n >= 1, a positive integer", a may be the article.
     re.compile(r"(?:[,;]|\band)\s*a\s+(?:positive|non-?negative|real)\b"),
     re.compile(rf"\b(?:[Ii]nteger|int|[Rr]eal)s?\s+{_LIST}(?:[<>≤≥∈]|\bin\b)"),
