@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import sims
 import theory
+from sims.checks.specimens import kinds, specimens
 
 
 def _numbers(low: str, high: str) -> st.SearchStrategy[Fraction]:
@@ -46,8 +47,9 @@ def regularizers() -> st.SearchStrategy[theory.Regularizer]:
 
 def algorithms() -> st.SearchStrategy[theory.Algorithm]:
     """Built-in algorithms whose rates are left to be tuned."""
+    whole = [kind for kind in kinds(theory.Algorithm) if kind not in (theory.FTRL, theory.FTPL, theory.TsallisINF)]
     return st.one_of(
-        st.sampled_from([theory.Exp3(), theory.Exp3IX(), theory.Exp3P()]),
+        st.sampled_from([found for kind in whole for found in specimens(kind) if kind.theorems]),
         st.builds(theory.FTRL, regularizers()),
         st.builds(theory.TsallisINF, st.sampled_from(["importance", "reduced-variance"])),
         st.builds(theory.FTPL, laws(), st.none(), st.sampled_from(["resampling", "conditional"])),
@@ -59,19 +61,14 @@ def adversaries(draw: st.DrawFn, N: int, oblivious: bool = False) -> sims.Advers
     """Adversaries for N arms, the hard kinds among them. `oblivious=True` leaves out the adaptive ones."""
     means, gap = st.lists(_numbers("0", "1"), min_size=N, max_size=N), _numbers("0.02", "0.6")
     share, size = draw(_numbers("0", "0.9")), draw(gap)
-    kinds: list[st.SearchStrategy[sims.Adversary]] = [
+    choices: list[st.SearchStrategy[sims.Adversary]] = [
         st.just(sims.Phases([(share, [1] * N), (1 - share, [1 - size] + [1] * (N - 1))])),
         st.builds(sims.Bernoulli, means),
         st.builds(lambda first, second: sims.Phases([(share, first), (1 - share, second)]), means, means),
         st.just(sims.StochasticallyConstrained(N, size)),
     ]
-    kinds += [st.just(sims.VarianceTrap(size))] if N == 2 else []
-    kinds += (
-        []
-        if oblivious
-        else [
-            st.builds(sims.AdaptiveTrap, st.just(N), _numbers("0.01", "0.2")),
-            st.just(sims.Pacer(N, share)),
-        ]
-    )
-    return draw(st.one_of(kinds))
+    if N == 2:
+        choices.append(st.just(sims.VarianceTrap(size)))
+    if not oblivious:
+        choices += [st.builds(sims.AdaptiveTrap, st.just(N), _numbers("0.01", "0.2")), st.just(sims.Pacer(N, share))]
+    return draw(st.one_of(choices))

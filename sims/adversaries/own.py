@@ -14,6 +14,8 @@ from sims.engine.streams import uniform
 from theory.exact.parameters import Parameter, whole
 from theory.smoothing.curves import Floats
 
+RETURNED = -1  # after the N rows of losses, the row for how many there were in a faulty round
+
 
 class Adaptive(OwnCode, Adversary):
     """An adversary of your own, written for one run and compiled with numba into the engine.
@@ -52,7 +54,7 @@ class Adaptive(OwnCode, Adversary):
             settle=opponent_rests,
             numbers=np.array(state.shape, dtype=float),
             private=state.ravel(),
-            rows=self.N,
+            rows=self.N + 1,
             nanoseconds=50 + 5 * self.N,
             compiled=self.compiled,
             explain=_explain,
@@ -89,8 +91,8 @@ def _wrapped(own_losses: Function, own_observe: Function, is_compiled: bool, dim
                 me.memory[i, lane] = losses[i]
                 valid = valid and 0 <= losses[i] <= 1
             if not valid:
-                me.arm[0], me.loss[0] = lane, len(losses)
-                return 1
+                me.memory[RETURNED, lane] = len(losses)
+                return 1 + lane
         return 0
 
     def reveal(t: int, me: Opponent) -> int:
@@ -102,8 +104,8 @@ def _wrapped(own_losses: Function, own_observe: Function, is_compiled: bool, dim
     return own_code.as_kernel(commit, is_compiled), own_code.as_kernel(reveal, is_compiled)
 
 
-def _explain(me: Opponent) -> str:
-    losses = me.memory[:, me.arm[0]]
-    if me.loss[0] != len(losses):
-        return f"losses returned {me.loss[0]:.0f} numbers for {len(losses)} arms"
+def _explain(me: Opponent, lane: int) -> str:
+    losses, returned = me.memory[:RETURNED, lane], me.memory[RETURNED, lane]
+    if returned != len(losses):
+        return f"losses returned {returned:.0f} numbers for {len(losses)} arms"
     return f"losses returned {np.array2string(losses, threshold=12, precision=6)}; each must lie in [0, 1]"

@@ -11,7 +11,7 @@ from sympy import Add, Expr, S
 
 from sims.adversaries.base import MOST_ARMS, Adversary, loss_vector, unit_loss
 from sims.engine.compiler import kernel
-from sims.engine.players import AdversaryKernels, Opponent
+from sims.engine.players import EXCESS, AdversaryKernels, Opponent
 from sims.engine.streams import binomial, uniform
 from theory.exact.balls import approximate
 from theory.exact.parameters import Parameter, invalid, positive, whole
@@ -19,8 +19,8 @@ from theory.smoothing.curves import Floats
 
 # numbers: a header, then for each phase its last round and its N means
 IS_RANDOM, BEST_ARM, PHASES = range(3)
-# memory: the learner's regret in mean losses; where the phase starts in numbers; the last round settled; pulls then
-EXCESS, PHASE, SETTLED, SCRATCH, SETTLED_PULLS = range(5)
+# memory after EXCESS: where the phase starts in numbers; the last round settled; pulls then
+PHASE, SETTLED, SCRATCH, SETTLED_PULLS = range(EXCESS + 1, EXCESS + 5)
 
 
 @kernel

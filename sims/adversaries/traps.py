@@ -10,6 +10,7 @@ from theory.exact.balls import approximate
 from theory.exact.parameters import Parameter, whole
 
 ERROR, LAST_BAIT = range(2)  # numbers
+FAVOURED, DOUBTED, OTHERS = range(3)  # the arms, whose losses are the first rows of memory
 
 
 @kernel
@@ -18,13 +19,16 @@ def commit(t: int, me: Opponent) -> int:
     arms = len(me.totals)
     sprung, baiting = me.memory[arms], t <= me.numbers[LAST_BAIT]
     for lane in range(len(sprung) if baiting else 0):
-        error = (me.estimates[1, lane] - me.estimates[0, lane]) - (me.totals[1, lane] - me.totals[0, lane])
+        error = (me.estimates[DOUBTED, lane] - me.estimates[FAVOURED, lane]) - (
+            me.totals[DOUBTED, lane] - me.totals[FAVOURED, lane]
+        )
         sprung[lane] = 1.0 if error > me.numbers[ERROR] else sprung[lane]
     for lane in range(len(sprung)):
-        me.memory[0, lane], me.memory[1, lane] = sprung[lane], (1 - sprung[lane]) * baiting
-    for i in range(2, arms if t == 1 else 0):
-        for lane in range(len(sprung)):
-            me.memory[i, lane] = 1.0
+        me.memory[FAVOURED, lane], me.memory[DOUBTED, lane] = sprung[lane], (1 - sprung[lane]) * baiting
+    if t == 1:
+        for i in range(OTHERS, arms):
+            for lane in range(len(sprung)):
+                me.memory[i, lane] = 1.0
     return 0
 
 

@@ -1,5 +1,6 @@
 """The checks behind a bare `regretcheck check`: each guarantee against the hardest adversary found for it."""
 
+import itertools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -7,7 +8,9 @@ import theory
 from sims.adversaries.base import Adversary
 from sims.checks.catalogue import read_adversary
 from sims.checks.measures import why_not_covered
+from sims.checks.specimens import guarantees_of, kinds
 from sims.checks.verdicts import Verdict, check_all
+from theory.bounds.algorithms.base import Algorithm, Theorem
 from theory.bounds.catalogue import read_algorithm
 from theory.bounds.derivation import NotApplicableError
 from theory.bounds.guarantee import Guarantee
@@ -19,6 +22,7 @@ ARMS, ROUNDS, DELTA, BEST_LOSS = 5, 2000, "1/20", "T/20"
 class Row(NamedTuple):
     """A guarantee, and what `hardest` found for it at the default N, T and delta.
 
+    A theorem with no row is checked too, against an adversary that is searched anew.
     Exact FTPL has the hardest oblivious adversary: an adaptive one comes so close that the verdict takes half a minute.
     """
 
@@ -74,27 +78,49 @@ ROWS = (
 )
 
 
-def _cases(
-    game: dict[str, Any], adversary: Adversary | None, claim: Parameter | None, search: bool
-) -> Iterator[tuple[Guarantee, Adversary | None]]:
-    claimed = set()
+def unlisted_theorems() -> list[tuple[type[Algorithm], Theorem]]:
+    """The theorems that no row stands for, and all those of an algorithm that has no row."""
+    listed = {(row.theorem, row.regret) for row in ROWS}
+    with_rows = {type(read_algorithm(row.algorithm)) for row in ROWS}
+    return [
+        (kind, theorem)
+        for kind in kinds(Algorithm)
+        for theorem in kind.theorems
+        if kind not in with_rows or (theorem.id, theorem.regret) not in listed
+    ]
+
+
+def _guarantees(N: Parameter, T: Parameter, delta: Parameter) -> Iterator[tuple[Algorithm, Guarantee, str | None]]:
+    """Each algorithm, its guarantee, and its hardest adversary if one is known."""
     for row in ROWS:
-        asked = {**game, "regret": row.regret, "delta": game["delta"] if row.regret == "tail" else None}
-        algorithm, best_loss = (
-            read_algorithm(row.algorithm),
-            BEST_LOSS if row.theorem == "first-order" else None,
-        )
+        algorithm, best_loss = read_algorithm(row.algorithm), BEST_LOSS if row.theorem == "first-order" else None
+        asked = (N, T, delta if row.regret == "tail" else None, row.regret, row.theorem)
         try:
-            guarantee = theory.bound(algorithm, **asked, theorem=row.theorem, best_loss=best_loss)
+            yield algorithm, theory.bound(algorithm, *asked, best_loss=best_loss), row.hardest
         except NotApplicableError:  # at the user's N and T
             continue
+    for kind, theorem in unlisted_theorems():
+        for guarantee in itertools.islice(guarantees_of(kind, theorem, N, T, delta, BEST_LOSS), 1):
+            yield guarantee.algorithm, guarantee, None
+
+
+def _cases(
+    N: Parameter,
+    T: Parameter,
+    delta: Parameter | None,
+    adversary: Adversary | None,
+    claim: Parameter | None,
+    search: bool,
+) -> Iterator[tuple[Guarantee, Adversary | None]]:
+    claimed, claimed_regret = set(), "pseudo" if delta is None else "tail"
+    for algorithm, guarantee, hardest in _guarantees(N, T, DELTA if delta is None else delta):
         if claim is not None:
-            if algorithm in claimed or row.regret != game["regret"]:
+            if algorithm in claimed or guarantee.regret != claimed_regret:
                 continue
             claimed.add(algorithm)
-            guarantee = theory.conjecture(guarantee.algorithm, claim, **asked)
+            guarantee = theory.conjecture(guarantee.algorithm, claim, N, T, claimed_regret, delta)
         if adversary is None:
-            yield guarantee, None if search else read_adversary(row.hardest)
+            yield guarantee, None if search or hardest is None else read_adversary(hardest)
         elif not why_not_covered(guarantee, adversary):
             yield guarantee, adversary
 
@@ -114,11 +140,5 @@ def check_suite(
     the default one. With an adversary, the guarantees that cover it are checked. With `claim`, that formula is
     checked for each algorithm in place of its theorem. `options` go to `check`.
     """
-    game = {
-        "N": N,
-        "T": T,
-        "delta": DELTA if delta is None else delta,
-        "regret": "pseudo" if delta is None else "tail",
-    }
     is_default = (str(N), str(T)) == (str(ARMS), str(ROUNDS))
-    return check_all(_cases(game, adversary, claim, search or not is_default), **options)
+    return check_all(_cases(N, T, delta, adversary, claim, search or not is_default), **options)

@@ -37,6 +37,8 @@ NANOSECONDS = 6e8
 QUARTER_GRID_SIZES = (256, 25_000)
 UNIT, SPACING, NODES, DECISIONS = range(4)  # the adversary's numbers
 NODES_PER_WORD = 32
+FIRST_LOSS, SECOND_LOSS, ROWS = range(3)  # the adversary's memory
+FURTHER_STRIDES, MARGIN = (3, 4, 5), 4
 
 
 @inline
@@ -81,7 +83,7 @@ def commit(t: int, me: Opponent) -> int:
         place = math.asinh((me.estimates[1, lane] - me.estimates[0, lane]) / me.numbers[UNIT]) / me.numbers[SPACING]
         node = int(min(max(place + nodes / 2, 0), nodes - 1))
         chosen = bits_of(words[node // NODES_PER_WORD]) >> (2 * (node % NODES_PER_WORD))
-        me.memory[0, lane], me.memory[1, lane] = chosen & 1, (chosen >> 1) & 1
+        me.memory[FIRST_LOSS, lane], me.memory[SECOND_LOSS, lane] = chosen & 1, (chosen >> 1) & 1
     return 0
 
 
@@ -95,9 +97,40 @@ def _states(kernels: PolicyKernels, differences: Floats) -> States:
     return States(kernels, np.stack([np.maximum(-differences, 0), np.maximum(differences, 0)]))
 
 
+def _sharpens(kernels: PolicyKernels, difference: float, T: int) -> bool:
+    """Whether the trailing arm's chance is seen to fall from one round to a later one, as with a falling scale."""
+    states = _states(kernels, np.array([difference]))
+    chances = [states.probabilities(t)[1, 0] for t in np.linspace(1, T, 9, dtype=int).tolist()]
+    return bool((np.diff(chances) < -1e-9).any())
+
+
+class _CoarserGrid:
+    """The same induction on every `stride`-th node, for the estimate of the error."""
+
+    def __init__(self, middle: int, stride: int) -> None:
+        self._middle, self._first, self._stride = middle // stride, middle % stride, stride
+        self._later, self._now = np.zeros((2, 2 * self._middle + 1))
+        self._unused_decisions = np.zeros(len(self._now), dtype=np.int64)
+
+    def take_moves(self, chances: Floats, places: Floats) -> None:
+        own = np.s_[:, self._first :: self._stride]
+        self._chances = chances[own].copy()
+        self._places = ((places[own] - self._first) / self._stride).clip(0, 2 * self._middle)
+
+    def step_back(self) -> None:
+        self._later, self._now = self._now, self._later
+        _step_back(self._later, self._now, self._chances, self._places, 1, self._unused_decisions)
+
+    @property
+    def regret(self) -> float:
+        return float(self._now[self._middle])
+
+
 @functools.lru_cache(maxsize=4)
 def _solve(algorithm: Algorithm, T: int) -> _Solution:
     kernels = determined_kernels(algorithm, 2, T, "worst_case")
+    if kernels.remembers:
+        raise invalid("algorithm", algorithm, "one whose state on two arms is one number")
     varying, trials = is_varying(kernels.rates), np.geomspace(1e-6, 1e12, 200)
     # The grid is finest where the probabilities move, and reaches far beyond what T rounds can undo.
     chances = _states(kernels, trials).probabilities(T)[1]
@@ -112,17 +145,27 @@ def _solve(algorithm: Algorithm, T: int) -> _Solution:
     numbers[:DECISIONS] = unit, spacing, nodes
     decisions = numbers[DECISIONS:].view(np.int64).reshape(T, -1)
     fine, coarse = np.zeros((2, nodes)), np.zeros((2, middle + 1))
+    # Where the moves jump or the scale falls, the error does not shrink steadily with the spacing, and two grids may
+    # agree by chance. So there are more grids then, and a margin: a finer grid has moved by 1.5 times their change.
+    is_regular = kernels.smooth and not (varying and _sharpens(kernels, reaction, T))
+    further = [] if is_regular else [_CoarserGrid(middle, stride) for stride in FURTHER_STRIDES]
     with Progress("solving", T) as progress:
         for t in range(T, 0, -1):
             if varying or t == T:
                 chances = states.probabilities(t)
                 moved = np.array([states.after(arm, loss)[0] for arm in (0, 1) for loss in (0, 1)])
                 places = (np.arcsinh((moved[:, 1] - moved[:, 0]) / unit) / spacing + middle).clip(0, nodes - 1)
+                for grid in further:
+                    grid.take_moves(chances, places)
+            for grid in further:
+                grid.step_back()
             for stride, values in ((1, fine), (2, coarse)):
                 _step_back(values[(t + 1) % 2], values[t % 2], chances, places, stride, decisions[t - 1])
             progress.advance(1)
     regret = float(fine[1, middle])
-    return _Solution(regret, abs(regret - float(coarse[1, middle // 2])) + 1e-9 * regret, numbers)
+    others = [float(coarse[1, middle // 2]), *(grid.regret for grid in further)]
+    change = max(abs(regret - other) for other in others)
+    return _Solution(regret, change * (1 if is_regular else MARGIN) + 1e-9 * regret, numbers)
 
 
 class WorstCaseAdversary(Adversary):
@@ -150,14 +193,14 @@ class WorstCaseAdversary(Adversary):
             reveal=reveal_committed,
             settle=opponent_rests,
             numbers=numbers,
-            rows=2,
+            rows=ROWS,
             nanoseconds=15,
         )
 
 
 @dataclass(frozen=True)
 class WorstCase:
-    """The largest pseudo-regret, an estimate of its `error` (the change on a grid half as fine), and who forces it."""
+    """The largest pseudo-regret, an estimate of its `error` (from coarser grids), and who forces it."""
 
     regret: float
     error: float

@@ -1,13 +1,12 @@
 """Set two sides' kernels against each other for a batch of runs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 
 import numpy as np
-from sympy import Expr
 
 from sims.engine import loop, streams
 from sims.engine.loop import Plan, Results
-from sims.engine.players import AdversaryKernels, Integers, Learner, Opponent, PolicyKernels
+from sims.engine.players import AdversaryKernels, Integers, Learner, Opponent, PolicyKernels, Rate
 from sims.engine.schedules import in_floats
 from theory.exact.symbols import t
 from theory.smoothing.curves import Floats
@@ -19,21 +18,20 @@ MOST_ROUNDS_PER_CALL = 1 << 15
 INTERPRETED_NANOSECONDS = 5e4
 
 
-def is_varying(rates: Mapping[str, Expr]) -> bool:
+def is_varying(rates: Sequence[Rate]) -> bool:
     """Whether some rate changes with the round."""
-    return any(rate.has(t) for rate in rates.values())
+    return any(rate.formula.has(t) for rate in rates)
 
 
-def rate_rows(rates: Mapping[str, Expr], first: int, last: int) -> Floats:
+def rate_rows(rates: Sequence[Rate], first: int, last: int) -> Floats:
     """The rates in rounds `first` to `last`: a row for each, or one row if none changes."""
     rounds = np.arange(first, (last if is_varying(rates) else first) + 1, dtype=float)
     rows = np.zeros((len(rounds), len(rates)))
-    for column, (name, rate) in enumerate(rates.items()):
+    for column, (formula, name, most) in enumerate(rates):
         with np.errstate(all="ignore"):
-            rows[:, column] = values = in_floats(rate)(rounds)
-        most = 1 if name == "gamma (the share of exploration)" else 1e150
+            rows[:, column] = values = in_floats(formula)(rounds)
         wrong = np.flatnonzero(~((values >= 1e-150) & (values <= most)))
-        if rate != 0 and wrong.size:
+        if name is not None and formula != 0 and wrong.size:
             raise ValueError(
                 f"{name} must be positive and at most {most:g} to be played, "
                 f"not {values[wrong[0]]:g} in round {first + wrong[0]}"
@@ -118,8 +116,11 @@ def play_batch(
     stride = T if count > lanes else int(np.clip(affordable, 1, MOST_ROUNDS_PER_CALL))
     for first in range(1, T + 1, stride):
         last = min(first + stride - 1, T)
-        stopped, when = play(*kernels, me, them, plan, out, rate_rows(policy.rates, first, last), first, last)
-        if stopped != loop.FINE:
-            raise (policy.failure(when, me) if stopped == loop.POLICY_STOPPED else adversary.failure(when, them))
+        rates = rate_rows(policy.rates, first, last)
+        stopped, when, status = play(*kernels, me, them, plan, out, rates, first, last)
+        if stopped == loop.POLICY_STOPPED:
+            raise policy.failure(when, me, status)
+        if stopped == loop.ADVERSARY_STOPPED:
+            raise adversary.failure(when, them, status)
         on_progress(count * (last - first + 1))
     return out

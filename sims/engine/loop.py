@@ -9,7 +9,7 @@ from numba import types
 
 from sims.engine import streams
 from sims.engine.compiler import inline, kernel
-from sims.engine.players import Integers, Learner, LearnerKernel, Opponent, OpponentKernel
+from sims.engine.players import EXCESS, Integers, Learner, LearnerKernel, Opponent, OpponentKernel
 from sims.engine.streams import Words
 from theory.smoothing.curves import Floats
 
@@ -77,7 +77,7 @@ def _report(them: Opponent, out: Results, row: int, checkpoint: int) -> None:
                 )
                 out.estimates[row + lane, i] = them.estimates[i, lane]
         out.regret[row + lane, checkpoint] = out.paid[row + lane] - least
-        out.excess[row + lane] = them.memory[0, lane]
+        out.excess[row + lane] = them.memory[EXCESS, lane]
 
 
 @kernel
@@ -95,10 +95,10 @@ def play(
     rates: Floats,
     first: int,
     last: int,
-) -> tuple[int, int]:
+) -> tuple[int, int, int]:
     """Play rounds `first` to `last` of every block. Only a batch of one block can be resumed.
 
-    `rates` has a row for each of these rounds, or one for all. Returns who stopped the game, and when.
+    `rates` has a row for each of these rounds, or one for all. Returns who stopped the game, when, and its status.
     """
     lanes, arm, loss, pulls = len(me.arm), me.arm, me.loss, them.pulls
     for row in range(0, len(out.paid), lanes):
@@ -112,16 +112,19 @@ def play(
             if t == 1:
                 _reset(me, them, plan, plan.first_run + row)
                 refresh(t, me)
-            if commit(t, them):
-                return ADVERSARY_STOPPED, t
-            if choose(t, me):
-                return POLICY_STOPPED, t
+            status = commit(t, them)
+            if status:
+                return ADVERSARY_STOPPED, t, status
+            status = choose(t, me)
+            if status:
+                return POLICY_STOPPED, t, status
             reveal(t, them)
             for lane in range(lanes):
                 paid[lane] += loss[lane]
                 pulls[np.uint64(arm[lane]), lane] += 1
-            if learn(t, me):
-                return POLICY_STOPPED, t
+            status = learn(t, me)
+            if status:
+                return POLICY_STOPPED, t, status
             if len(out.history):
                 for i in range(len(me.estimates)):
                     out.history[t - 1, i] = me.estimates[i, 0]
@@ -130,7 +133,7 @@ def play(
                 settle(t, them)
                 _report(them, out, row, checkpoint)
                 checkpoint += 1
-    return FINE, last
+    return FINE, last, 0
 
 
 @functools.cache

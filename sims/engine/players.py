@@ -2,10 +2,11 @@
 
 A block of runs is played in lockstep. Arrays have the run (its lane) as their last index, so that a kernel's
 inner loop vectorises; only `private` has it first, for kernels that work on one run at a time.
-A kernel takes the round, from 1, and its side's view. It returns 0, or 1 to stop the game with an error.
+A kernel takes the round, from 1, and its side's view. It returns 0, or stops the game with an error by
+returning 1 + the lane at fault.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -19,6 +20,8 @@ from sims.engine.streams import Words, uniform
 from theory.smoothing.curves import Floats
 
 Integers = NDArray[np.int64]
+
+EXCESS = 0
 
 
 @by_reference
@@ -55,6 +58,14 @@ LearnerKernel = Callable[[int, Learner], int]
 OpponentKernel = Callable[[int, Opponent], int]
 
 
+class Rate(NamedTuple):
+    """A number that kernels read and that may change with the round. One with a `name` must lie in (0, `most`]."""
+
+    formula: Expr
+    name: str | None = None
+    most: float = 1e150
+
+
 def _nothing() -> Floats:
     return np.zeros(0)
 
@@ -66,16 +77,16 @@ class Side:
     numbers: Floats = field(default_factory=_nothing)
     rows: int = 0
     private: Floats = field(default_factory=_nothing)  # each run starts with a copy
-    nanoseconds: float
+    nanoseconds: float  # it also sets a check's limit on runs and `worst_case`'s grid, so a change moves their digits
     compiled: bool = True
-    explain: Callable[[Any], str] | None = None  # why a kernel stopped the game, from its view
+    explain: Callable[[Any, int], str] = lambda view, lane: "a kernel failed"  # why it stopped the game
 
     def __post_init__(self) -> None:
         require_compiler()
 
-    def failure(self, t: int, view: Any) -> ValueError:
-        """The error for a kernel that stopped the game in round t."""
-        return ValueError(f"in round {t}, {self.explain(view) if self.explain else 'a kernel failed'}")
+    def failure(self, t: int, view: Any, status: int) -> ValueError:
+        """The error for a kernel that stopped the game in round t, by returning `status`."""
+        return ValueError(f"in round {t}, {self.explain(view, status - 1)}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,9 +100,11 @@ class PolicyKernels(Side):
     distribution: LearnerKernel
     choose: LearnerKernel
     learn: LearnerKernel
-    rates: Mapping[str, Expr] = field(default_factory=dict)
+    rates: tuple[Rate, ...] = ()
     unbiased: bool = False  # whether each estimate's expectation is its arm's total loss
     resamples: bool = False  # whether `learn` draws random numbers
+    remembers: bool = False  # whether `private` carries more than the estimates from round to round
+    smooth: bool = True  # whether `learn` is known to have no jump or kink, as a function of the probabilities
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,7 +114,7 @@ class AdversaryKernels(Side):
     commit: OpponentKernel
     reveal: OpponentKernel
     settle: OpponentKernel
-    tracks_excess: bool = False  # whether memory[0] holds the learner's regret in mean losses
+    tracks_excess: bool = False  # whether the row EXCESS of its memory holds the learner's regret in mean losses
 
 
 @kernel

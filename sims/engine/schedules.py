@@ -6,11 +6,11 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from sympy import Expr, S
+from sympy import Expr, Float, Function, Pow, S, lambdify, log
 
 from theory.exact.balls import approximate, exclusive
-from theory.exact.held_functions import substitute
-from theory.exact.switches import Comparison, Rounding
+from theory.exact.held_functions import SAFE, substitute
+from theory.exact.switches import Comparison, If, Rounding, Unequal
 from theory.exact.symbols import t
 from theory.smoothing.curves import Floats
 
@@ -61,18 +61,24 @@ def _settled(jump: Expr, rounds: Floats, values: Floats, gaps: Floats, sizes: Fl
     return values
 
 
-def _compiled(expr: Expr) -> Callable[[Floats], Any]:
-    if expr == t:
-        return lambda rounds: rounds
-    if not expr.has(t):
+def _is_elementary(expr: Expr, variable: Expr) -> bool:
+    return all(isinstance(call, log) or not call.has(variable) for call in expr.atoms(Function))
+
+
+def _compiled(expr: Expr, variable: Expr) -> Callable[[Floats], Any]:
+    if not expr.has(variable):
         value = np.nan if expr is S.NaN else approximate(expr)
         return lambda rounds: value
+    if _is_elementary(expr, variable):  # the order of the operations counts: a rate's last bit can change a seeded run
+        constants = {part: Float(approximate(part), 17) for part in expr.atoms(Function, Pow) if part.is_number}
+        function: Callable[[Floats], Any] = lambdify(variable, expr.xreplace(constants), "numpy")
+        return function
     if isinstance(expr, Rounding) and (fraction := expr.args[0].as_numer_denom())[1].is_Integer:
         top, bottom = fraction
         if _is_exact(top):  # one division of whole numbers rounds to the right side
-            above, whole = _compiled(top), _functions()[type(expr).__name__]
+            above, whole = _compiled(top, variable), _functions()[type(expr).__name__]
             return lambda rounds: whole(above(rounds) / int(bottom))
-    parts = [_compiled(argument) for argument in expr.args]
+    parts = [_compiled(argument, variable) for argument in expr.args]
 
     def at(rounds: Floats) -> Any:
         values = [part(rounds) for part in parts]
@@ -88,9 +94,22 @@ def _compiled(expr: Expr) -> Callable[[Floats], Any]:
     return at
 
 
+def without_poles(expr: Expr) -> Expr:
+    """The formula with NaN for 1/0 and log 0. Floats take those for infinity, which a min or a max would hide."""
+    if not expr.has(t) or expr == t:
+        return expr
+    first, *others = map(without_poles, expr.args)
+    rebuilt = SAFE.get(expr.func, expr.func)(first, *others)
+    has_pole = isinstance(expr, log) or (expr.is_Pow and expr.exp.is_negative)
+    return If(Unequal(first, S.Zero), rebuilt, S.NaN) if has_pole else rebuilt
+
+
 @exclusive
 @functools.lru_cache(maxsize=256)
-def in_floats(rate: Expr) -> Callable[[Floats], Floats]:
-    """The formula as a function of an array of rounds. It is NaN where it has no value."""
-    function = _compiled(rate)
+def in_floats(rate: Expr, variable: Expr = t) -> Callable[[Floats], Floats]:
+    """The formula as a function of an array of rounds. It is NaN where it has no value.
+
+    A formula that does not jump may be in another `variable`.
+    """
+    function = _compiled(rate, variable)
     return lambda rounds: np.broadcast_to(function(rounds), rounds.shape)

@@ -26,8 +26,8 @@ def playable(algorithm: Any, N: int, T: int) -> Any:
     if not isinstance(algorithm, Algorithm):
         return algorithm
     filled = tuned(algorithm, N, T)
-    for symbol in filled.free_symbols - {theory.t}:
-        raise ValueError(f"{filled.label} cannot be played until {symbol} is a number")
+    if unknown := filled.free_symbols - {theory.t}:
+        raise ValueError(f"{filled.label} cannot be played until {min(map(str, unknown))} is a number")
     return filled
 
 

@@ -42,8 +42,8 @@ class States:
         view, self._round = self._view, t
         view.rates[:] = rate_rows(self.kernels.rates, t, t)[0]
         self._restore()
-        if self.kernels.distribution(t, view):
-            raise self.kernels.failure(t, view)
+        if status := self.kernels.distribution(t, view):
+            raise self.kernels.failure(t, view, status)
         self._memory, self._private = view.memory.copy(), view.private.copy()
         return view.probabilities.copy()
 
@@ -52,7 +52,8 @@ class States:
         view = self._view
         self._restore()
         view.arm[:], view.loss[:] = arm, loss
-        self.kernels.learn(self._round, view)
+        if status := self.kernels.learn(self._round, view):
+            raise self.kernels.failure(self._round, view, status)
         # An arm of probability zero is never played, and its update means nothing.
         return np.where(np.isfinite(view.estimates), view.estimates, self.estimates), view.private.copy()
 
@@ -76,9 +77,11 @@ def probabilities(algorithm: Algorithm, estimates: ArrayLike, t: Parameter = 1) 
         raise invalid("algorithm", algorithm, "a built-in algorithm, such as Exp3(eta=0.1)")
     if isinstance(algorithm, FTPL):
         algorithm = algorithm.replace(estimator="exact", cap=None)
+    elif isinstance(algorithm, theory.FTRL):
+        algorithm = algorithm.replace(estimator=theory.Importance())  # which has no say in the distribution
     filled = algorithm.with_defaults().subs({theory.N: S(len(vector))})
     filled.require_complete()
-    for symbol in filled.free_symbols - {theory.t}:
-        raise ValueError(f"probabilities needs a number in place of {symbol} in {filled}")
+    if unknown := filled.free_symbols - {theory.t}:
+        raise ValueError(f"probabilities needs a number in place of {min(map(str, unknown))} in {filled}")
     kernels = to_full_depth(filled, len(vector)) if isinstance(filled, FTPL) else kernels_for(filled, len(vector), now)
     return States(kernels, (vector - vector.min())[:, None]).probabilities(now)[:, 0]

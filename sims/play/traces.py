@@ -6,19 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-import theory
 from sims.adversaries.base import Adversary
 from sims.engine.players import Integers
 from sims.play.games import MOST_RUNS, Game
-from sims.play.one_round import States
+from sims.play.potentials import Smoothed, smoothed
 from sims.play.simulation import curve_rounds
-from sims.policies import kernels_for
-from theory.exact.balls import approximate
 from theory.exact.parameters import Parameter, invalid, whole
 from theory.smoothing.curves import Floats
 
 MOST_RECORDED_NUMBERS = 2 * 10**7
-_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(10)
 
 
 class Penalties(NamedTuple):
@@ -52,58 +48,43 @@ class Trace:
         """The regret to the best arm in hindsight."""
         return float(self.losses.sum() - self.totals.min())
 
-    def _chances(self, estimates: Floats, arms: Integers) -> Floats:
-        """The probability of one arm at each row of estimates."""
-        exact = (
-            self.algorithm.replace(estimator="exact", cap=None)
-            if isinstance(self.algorithm, theory.FTPL)
-            else self.algorithm
-        )
-        kernels = kernels_for(exact, len(self.totals), len(self.arms))
-        parts = np.array_split(estimates, 1 + estimates.size // 20_000)
-        every = np.hstack([States(kernels, part.T).probabilities(1) for part in parts])
-        found: Floats = every[arms, np.arange(len(arms))]
-        return found
+    @functools.cached_property
+    def _smoothed(self) -> Smoothed:
+        return smoothed(self.algorithm, len(self.totals), len(self.arms))
 
     @functools.cached_property
-    def probabilities(self) -> Floats:
-        """The probability with which each round's arm was played."""
-        return self._chances(self.estimates[:-1], self.arms)
+    def _distributions(self) -> Floats:
+        return self._smoothed.gradients(self.estimates[:-1], self._smoothed.scales)
 
     @property
-    def _increments(self) -> Floats:
-        steps: Floats = np.diff(self.estimates, axis=0).sum(axis=1)
-        return steps
+    def probabilities(self) -> Floats:
+        """The probability with which each round's arm was played."""
+        found: Floats = self._distributions[np.arange(len(self.arms)), self.arms]
+        return found
 
     @property
     def estimated_loss(self) -> float:
         """The learner's loss as the estimates have it: Σ⟨p, estimate⟩."""
-        return float(self.probabilities @ self._increments)
+        return float((self._distributions * np.diff(self.estimates, axis=0)).sum())
 
     @functools.cached_property
     def divergences(self) -> Floats:
-        """Each round's Bregman divergence: the integral of the fall in the arm's probability along its update."""
-        found, steps, start, end = (
-            np.zeros(len(self.arms)),
-            self._increments,
-            0.0,
-            _smoothing(self.algorithm)[1] / 2,
-        )
-        while (rounds := np.flatnonzero(steps > start)).size:
-            half = (np.minimum(steps[rounds], end) - start) / 2
-            for node, weight in zip(_NODES, _WEIGHTS, strict=True):
-                moved = self.estimates[rounds]
-                moved[np.arange(len(rounds)), self.arms[rounds]] += start + half * (1 + node)
-                found[rounds] += weight * half * (self.probabilities[rounds] - self._chances(moved, self.arms[rounds]))
-            start, end = end, 1.5 * end
-        return found
+        """Each round's Bregman divergence, of that round's potential, along its update."""
+        return self._smoothed.divergences(self.estimates, self._distributions, self.arms)
 
     @functools.cached_property
     def penalties(self) -> Penalties:
-        """Lemma 2.1 of Abernethy, Lee and Tewari, "Fighting Bandits with a New Kind of Smoothness"."""
-        smoothing, scale = _smoothing(self.algorithm)
-        first, last = (theory.potential(smoothing, row, scale).value for row in self.estimates[[0, -1]])
-        return Penalties(first, float(-self.estimates[-1].min() - last), float(self.divergences.sum()))
+        """Lemma 2.1 of Abernethy, Lee and Tewari, "Fighting Bandits with a New Kind of Smoothness".
+
+        Where the scale changes, the overestimation also has what each change adds to the potential.
+        """
+        excess, scales = self._smoothed.excess, self._smoothed.scales
+        first, last = excess(self.estimates[[0, -1]], scales[[0, -1]])
+        changes = np.flatnonzero(np.diff(scales)) + 1
+        if changes.size:
+            before = self.estimates[changes]
+            first += (excess(before, scales[changes]) - excess(before, scales[changes - 1])).sum()
+        return Penalties(float(first), float(-last), float(self.divergences.sum()))
 
     @property
     def terms(self) -> Terms:
@@ -113,24 +94,12 @@ class Trace:
         return Terms(float(self.losses.sum()) - learner, learner - arm, arm - float(self.totals[best]))
 
 
-def _smoothing(algorithm: Any) -> tuple[Any, float]:
-    if theory.t not in getattr(algorithm, "free_symbols", {theory.t}):
-        match algorithm:
-            case theory.Exp3() | theory.Exp3IX():
-                return theory.Shannon(), 1 / approximate(algorithm.eta)
-            case theory.FTRL():
-                return algorithm.regularizer, approximate(algorithm.scale)
-            case theory.FTPL():
-                return algorithm.law, approximate(algorithm.scale)
-    raise invalid("algorithm", algorithm, "Exp3, Exp3IX, FTRL or FTPL at a constant rate, which has one potential")
-
-
 def record(
     algorithm: Any, adversary: Adversary, T: Parameter | None = None, run: Parameter = 0, seed: Parameter = 0
 ) -> Trace:
     """Run number `run` of `simulate` with the same arguments, in full, with its `.penalties` and `.terms`."""
     game, number = Game.checked(algorithm, adversary, T, seed), whole(run, "run", 0, MOST_RUNS)
-    _smoothing(game.algorithm)
+    smoothed(game.algorithm, game.adversary.N, game.T)  # refuses before the run is played
     if game.T * game.adversary.N > MOST_RECORDED_NUMBERS:
         raise invalid("N × T", game.T * game.adversary.N, f"at most {MOST_RECORDED_NUMBERS:,} to be recorded")
     found = game.play(range(number, number + 1), 1, curve_rounds(game), with_history=True)

@@ -1,6 +1,12 @@
-"""The algorithms' kernels, one file for each family. Importing a file registers its algorithms."""
+"""The algorithms' kernels, one file for each family. Every file here is imported, and registers its algorithms."""
 
-from sims.policies import exponential_weights, ftpl, ftrl, own, tsallis_inf
+import importlib
+import pkgutil
+
 from sims.policies.registry import kernels_for
 
-__all__ = ["exponential_weights", "ftpl", "ftrl", "kernels_for", "own", "tsallis_inf"]
+for _module in pkgutil.iter_modules(__path__):
+    if _module.name.isidentifier():  # and no editor's lock or copy
+        importlib.import_module(f"{__name__}.{_module.name}")
+
+__all__ = ["kernels_for"]

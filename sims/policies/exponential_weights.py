@@ -1,21 +1,17 @@
-"""Exp3, Exp3-IX and Exp3.P."""
+"""Exponential weights, which is FTRL with Shannon's entropy."""
 
 import dataclasses
 
 import numpy as np
 from sympy import Expr, S
 
-from sims.engine.batch import is_varying
 from sims.engine.compiler import inline, kernel
 from sims.engine.floats import exp
-from sims.engine.players import Learner, PolicyKernels, draw, learner_rests
+from sims.engine.players import Learner, PolicyKernels, Rate, draw, learner_rests
 from sims.engine.streams import uniform
-from sims.policies.registry import kernels_for
-from theory.bounds.algorithms.exp3 import Exp3
-from theory.bounds.algorithms.exp3_ix import Exp3IX
-from theory.bounds.algorithms.exp3_p import Exp3P
+from theory.exact import symbols
 
-ETA, IMPLICIT, UNIFORM_SHARE, BIAS = range(4)  # the rates
+ETA, IMPLICIT, UNIFORM_SHARE = range(3)  # the rates
 LEVEL, SCRATCH, CHOSEN, TOTAL, SO_FAR, TREE = range(6)  # rows of memory
 
 SMALLEST_TOTAL = 1e-100
@@ -118,9 +114,10 @@ def learn_in_tree(t: int, me: Learner) -> int:
     faded = 0
     for lane in range(len(arm)):
         faded += total[lane] < SMALLEST_TOTAL
-    for lane in range(len(arm) if faded else 0):
-        if total[lane] < SMALLEST_TOTAL:
-            _rebuild(me, lane)
+    if faded:
+        for lane in range(len(arm)):
+            if total[lane] < SMALLEST_TOTAL:
+                _rebuild(me, lane)
     return 0
 
 
@@ -159,34 +156,32 @@ def choose(t: int, me: Learner) -> int:
 
 @kernel
 def learn(t: int, me: Learner) -> int:
-    """Add loss/(p + gamma) to the played arm's estimate, and take beta/p from every arm's."""
-    implicit, bias = me.rates[IMPLICIT], me.rates[BIAS]
+    """Add loss/(p + gamma) to the played arm's estimate."""
+    implicit = me.rates[IMPLICIT]
     for lane in range(len(me.arm)):
         arm = np.uint64(me.arm[lane])
         me.estimates[arm, lane] += me.loss[lane] / (me.probabilities[arm, lane] + implicit)
-    for i in range(len(me.estimates) if bias > 0 else 0):
-        estimate, chance = me.estimates[i], me.probabilities[i]
-        for lane in range(len(estimate)):
-            estimate[lane] -= bias / chance[lane]
     return 0
 
 
-def exponential_weights(
-    N: int, eta: Expr, implicit: Expr = S.Zero, share: Expr = S.Zero, bias: Expr = S.Zero
-) -> PolicyKernels:
-    """The kernels for p ∝ exp(−eta·estimates): O(log N) a round where one weight changes, else O(N)."""
-    rates = {"eta": eta, "gamma": implicit, "gamma (the share of exploration)": share, "beta": bias}
-    kernels = PolicyKernels(
+def every_weight(N: int, eta: Expr, gamma: Expr = S.Zero, share: Expr = S.Zero) -> PolicyKernels:
+    """The kernels for p ∝ exp(−eta·estimates) that compute every weight in every round."""
+    return PolicyKernels(
         refresh=learner_rests,
         distribution=distribution,
         choose=choose,
         learn=learn,
-        rates=rates,
-        unbiased=implicit == bias == 0,
+        rates=(Rate(eta, "eta"), Rate(gamma, "gamma"), Rate(share, "gamma (the share of exploration)", most=1)),
+        unbiased=gamma == 0,
         rows=TREE,
         nanoseconds=5 + 1.5 * N,
     )
-    if is_varying({"eta": eta}) or share != 0:
+
+
+def exponential_weights(N: int, eta: Expr, gamma: Expr) -> PolicyKernels:
+    """The kernels for the estimate loss/(p + gamma). At a fixed rate a round costs O(log N)."""
+    kernels = every_weight(N, eta, gamma)
+    if eta.has(symbols.t):
         return kernels
     depth = (N - 1).bit_length()
     return dataclasses.replace(
@@ -197,18 +192,3 @@ def exponential_weights(
         rows=TREE + 2 * 2**depth,
         nanoseconds=3 + 2.5 * depth,
     )
-
-
-@kernels_for.register
-def _exp3(algorithm: Exp3, N: int, T: int) -> PolicyKernels:
-    return exponential_weights(N, algorithm.eta)
-
-
-@kernels_for.register
-def _exp3_ix(algorithm: Exp3IX, N: int, T: int) -> PolicyKernels:
-    return exponential_weights(N, algorithm.eta, implicit=algorithm.gamma)
-
-
-@kernels_for.register
-def _exp3_p(algorithm: Exp3P, N: int, T: int) -> PolicyKernels:
-    return exponential_weights(N, algorithm.eta, share=algorithm.gamma, bias=algorithm.beta)

@@ -7,7 +7,7 @@ from sympy import oo
 
 from sims.engine.compiler import inline, kernel
 from sims.engine.floats import log
-from sims.engine.players import Learner, PolicyKernels, learner_rests
+from sims.engine.players import Learner, PolicyKernels, Rate, learner_rests
 from sims.engine.streams import State, advance, load, store, to_uniform, uniform
 from sims.engine.tables import WIDTH
 from sims.policies.noise import DEPTH_IN_PLAY, FULL_DEPTH, QUANTILE, chance_to_lead, noise_at, noise_tables
@@ -16,6 +16,7 @@ from theory.bounds.algorithms.ftpl import FTPL
 from theory.exact.balls import approximate
 from theory.smoothing.curves import Floats
 
+SCALE = 0  # the rate
 CAP, IS_CONDITIONAL = range(2)  # numbers
 TABLES = WIDTH
 LEAST, BEST, SURVIVAL = range(3)  # rows of memory
@@ -24,7 +25,7 @@ LEAST, BEST, SURVIVAL = range(3)  # rows of memory
 @kernel
 def choose(t: int, me: Learner) -> int:
     """The arm with the largest noise − estimate/scale."""
-    quantiles, rate, arm = me.numbers[TABLES + QUANTILE :], 1 / me.rates[0], me.arm
+    quantiles, rate, arm = me.numbers[TABLES + QUANTILE :], 1 / me.rates[SCALE], me.arm
     least, best, survival = me.memory[LEAST], me.memory[BEST], me.memory[SURVIVAL]
     for lane in range(len(arm)):
         least[lane], best[lane] = np.inf, -np.inf
@@ -48,7 +49,7 @@ def choose(t: int, me: Learner) -> int:
 @inline
 def _set_leads(leads: Floats, me: Learner, lane: int, arm: int) -> None:
     """How far the arm is ahead of each other arm, in units of the scale."""
-    rate, own = 1 / me.rates[0], me.estimates[arm, lane]
+    rate, own = 1 / me.rates[SCALE], me.estimates[arm, lane]
     for j in range(len(leads)):
         leads[j] = (me.estimates[np.uint64(j + (j >= arm)), lane] - own) * rate
 
@@ -145,7 +146,7 @@ def perturbed_leader(algorithm: FTPL, N: int, depth: float = DEPTH_IN_PLAY) -> P
         choose=choose,
         learn=learn_exactly if is_exact else learn_by_resampling,
         numbers=np.concatenate([header, noise_tables(algorithm.law, depth, is_exact)]),
-        rates={"scale": algorithm.scale},
+        rates=(Rate(algorithm.scale, "scale"),),
         rows=SURVIVAL + 1,
         private=np.zeros(2 * N),
         unbiased=header[CAP] == math.inf,

@@ -1,12 +1,13 @@
-"""Follow the regularised leader."""
+"""Follow the regularised leader, with any regulariser but Shannon's."""
 
 import numpy as np
+from sympy import Expr, S
 
 from sims.engine.compiler import inline, kernel
 from sims.engine.floats import multiply_add
-from sims.engine.players import Learner, PolicyKernels
+from sims.engine.players import Learner, PolicyKernels, Rate
 from sims.engine.streams import uniform
-from sims.policies.exponential_weights import exponential_weights
+from sims.policies.estimates import learn_by_formulas
 from sims.policies.normalizer import (
     BEND,
     CORRECTION,
@@ -16,6 +17,7 @@ from sims.policies.normalizer import (
     OFFSET,
     POWER,
     RATIONAL,
+    SCALE,
     SCRATCH,
     SUMS,
     TABLE,
@@ -26,19 +28,21 @@ from sims.policies.normalizer import (
     response,
     response_numbers,
     solve,
+    totals,
 )
-from sims.policies.registry import kernels_for
-from theory.bounds.algorithms.estimators import Importance
 from theory.bounds.algorithms.ftrl import FTRL
 
 MOST_SCANNED = 16
+# The rates after the scale: loss/(p + IMPLICIT) is the estimate, and the leader's estimate grows by about DRIFT.
+IMPLICIT, DRIFT, THRESHOLD, HEIGHT = range(SCALE + 1, SCALE + 5)
 
 
 @kernel
 def choose(t: int, me: Learner) -> int:
     """Find the arm in the running sums: a vectorised scan of every few arms, and then bisection."""
-    if solve(me):
-        return 1
+    status = solve(me)
+    if status:
+        return status
     arm, arms, sums, correction, target = (
         me.arm,
         len(me.estimates),
@@ -46,7 +50,7 @@ def choose(t: int, me: Learner) -> int:
         me.memory[CORRECTION],
         me.memory[SCRATCH],
     )
-    total, slope = sums[-2], sums[-1]
+    total, slope = totals(me)
     for lane in range(len(arm)):
         target[lane] = uniform(me.stream, lane)
     for lane in range(len(arm)):
@@ -68,7 +72,7 @@ def choose(t: int, me: Learner) -> int:
 
 @inline
 def _fill_as(form: int, me: Learner) -> None:
-    m, table, rate = me.numbers[EXPONENT], me.numbers[TABLE:], 1 / me.rates[0]
+    m, table, rate = me.numbers[EXPONENT], me.numbers[TABLE:], 1 / me.rates[SCALE]
     level, offset, correction = me.memory[LEVEL], me.memory[OFFSET], me.memory[CORRECTION]
     for i in range(len(me.estimates)):
         estimates, chances = me.estimates[i], me.probabilities[i]
@@ -98,12 +102,12 @@ def distribution(t: int, me: Learner) -> int:
 @inline
 def _learn_as(form: int, me: Learner) -> None:
     """Update the played arm's estimate in scratch, and move the offset for it without looking at the others."""
-    memory, m, table, rate = me.memory, me.numbers[EXPONENT], me.numbers[TABLE:], 1 / me.rates[0]
+    memory, m, table, rate = me.memory, me.numbers[EXPONENT], me.numbers[TABLE:], 1 / me.rates[SCALE]
     level, offset, correction, bend = memory[LEVEL], memory[OFFSET], memory[CORRECTION], memory[BEND]
-    total, slope, estimate, loss = memory[-2], memory[-1], memory[SCRATCH], me.loss
+    (total, slope), estimate, loss, implicit = totals(me), memory[SCRATCH], me.loss, me.rates[IMPLICIT] + 1e-300
     for lane in range(len(level)):
         old = response(form, m, table, multiply_add(estimate[lane] - level[lane], rate, offset[lane]))
-        after = estimate[lane] + loss[lane] / (old[0] - old[1] * correction[lane] + 1e-300)
+        after = estimate[lane] + loss[lane] / (old[0] - old[1] * correction[lane] + implicit)
         new = response(form, m, table, multiply_add(after - level[lane], rate, offset[lane]))
         offset[lane] += halley(
             total[lane] + (new[0] - old[0]), slope[lane] + (new[1] - old[1]), bend[lane] + (new[2] - old[2])
@@ -113,7 +117,7 @@ def _learn_as(form: int, me: Learner) -> None:
 
 @kernel
 def learn(t: int, me: Learner) -> int:
-    """Add loss/p to the played arm's estimate."""
+    """Add loss/(p + gamma) to the played arm's estimate."""
     estimate = me.memory[SCRATCH]
     for lane in range(len(estimate)):
         estimate[lane] = me.estimates[np.uint64(me.arm[lane]), lane]
@@ -129,8 +133,30 @@ def learn(t: int, me: Learner) -> int:
     return 0
 
 
-def regularized_leader(algorithm: FTRL, N: int) -> PolicyKernels:
-    """The kernels for a regulariser other than Shannon's."""
+@kernel
+def learn_with_threshold(t: int, me: Learner) -> int:
+    """Every arm gains b + 1{played}·(loss − b)/p, where the baseline b is HEIGHT if p ≥ THRESHOLD, and 0 otherwise."""
+    threshold, height = me.rates[THRESHOLD], me.rates[HEIGHT]
+    fill_probabilities(me)
+    for i in range(len(me.estimates)):
+        estimate, chance = me.estimates[i], me.probabilities[i]
+        for lane in range(len(estimate)):
+            baseline = height if chance[lane] >= threshold else 0.0
+            estimate[lane] += baseline + ((me.loss[lane] - baseline) / chance[lane] if me.arm[lane] == i else 0.0)
+    follow_the_leader(me, me.rates[DRIFT])
+    return 0
+
+
+@kernel
+def learn_anything(t: int, me: Learner) -> int:
+    """Play the estimator's formulas."""
+    fill_probabilities(me)
+    follow_the_leader(me, me.rates[DRIFT])
+    return learn_by_formulas(t, me)
+
+
+def regularized_leader(algorithm: FTRL, N: int, gamma: Expr = S.Zero, drift: Expr = S.Zero) -> PolicyKernels:
+    """The kernels for the estimate loss/(p + gamma). For another, `drift` helps to guess the next normaliser."""
     numbers, factor = response_numbers(algorithm.regularizer, N)
     return PolicyKernels(
         refresh=refresh,
@@ -138,19 +164,9 @@ def regularized_leader(algorithm: FTRL, N: int) -> PolicyKernels:
         choose=choose,
         learn=learn,
         numbers=numbers,
-        unbiased=True,
-        rates={"scale": algorithm.scale * factor},
+        unbiased=gamma == 0,
+        rates=(Rate(algorithm.scale * factor, "scale"), Rate(gamma, "gamma"), Rate(drift)),
         rows=SUMS + 2 * N + 2,
         nanoseconds=10 + N * (1, 4, 25)[int(numbers[FORM])],
-        explain=lambda view: f"the probabilities of {algorithm.label} could not be normalised to 1e-12",
+        explain=lambda view, lane: f"the probabilities of {algorithm.label} could not be normalised to 1e-12",
     )
-
-
-@kernels_for.register
-def _ftrl(algorithm: FTRL, N: int, T: int) -> PolicyKernels:
-    if not isinstance(algorithm.estimator, Importance):
-        raise ValueError(f"{algorithm.estimator} cannot be played")
-    match algorithm.regularizer.power_law:
-        case (coefficient, 1):
-            return exponential_weights(N, 1 / (algorithm.scale * coefficient))
-    return regularized_leader(algorithm, N)

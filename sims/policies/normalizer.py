@@ -24,11 +24,19 @@ from theory.smoothing.regularizers.separable import Regularizer
 RATIONAL, POWER, TABULATED = range(3)
 FORM, EXPONENT, LOWEST, HIGHEST, TOLERANCE = range(5)  # numbers
 TABLE = 8
-# Rows of memory. From SUMS on, two rows an arm hold Σφ and −Σφ′ over the arms before it; the last two, over all.
+SCALE = 0  # the first rate
+# Rows of memory. From SUMS on, two rows an arm hold Σφ and −Σφ′ over the arms before it; two more, over all.
 LEVEL, OFFSET, BEND, LEAST, CORRECTION, SCRATCH, SUMS = range(7)
 
 FAST_SWEEPS = 4
 LARGEST_CANCELLATION = 1e3
+
+
+@inline
+def totals(me: Learner) -> tuple[Floats, Floats]:
+    """The rows of Σφ and −Σφ′ over all the arms."""
+    row = SUMS + 2 * len(me.estimates)
+    return me.memory[row], me.memory[row + 1]
 
 
 @inline
@@ -51,7 +59,7 @@ def halley(total: float, slope: float, bend: float) -> float:
 
 @inline
 def _sweep_as(form: int, me: Learner, first: int, stop: int) -> None:
-    memory, m, table, rate = me.memory, me.numbers[EXPONENT], me.numbers[TABLE:], 1 / me.rates[0]
+    memory, m, table, rate = me.memory, me.numbers[EXPONENT], me.numbers[TABLE:], 1 / me.rates[SCALE]
     level, offset = memory[LEVEL, first:stop], memory[OFFSET, first:stop]
     bend, least = memory[BEND, first:stop], memory[LEAST, first:stop]
     for lane in range(len(level)):
@@ -105,11 +113,11 @@ def _bracket(me: Learner, lane: int) -> tuple[float, float, float]:
         first, second = np.inf, np.inf
         for estimate in me.estimates[:, lane]:
             first, second = min(first, estimate), min(second, max(first, estimate))
-        gap = (second - first) / me.rates[0]
+        gap = (second - first) / me.rates[SCALE]
         if 0 < gap / 2 < -lowest:
             state[LEVEL], state[OFFSET] = second, gap / 2
             _sweep_one(me, lane)
-            if state[-2] < 1:
+            if totals(me)[0][lane] < 1:
                 return second, max(lowest + gap, 0.0), gap / 2
             lowest = -gap / 2
     return state[LEAST], lowest, me.numbers[HIGHEST]
@@ -118,17 +126,17 @@ def _bracket(me: Learner, lane: int) -> tuple[float, float, float]:
 @kernel
 def _solve_in_bracket(me: Learner, lane: int) -> bool:
     """Halley's method, with bisection where it strays."""
-    state = me.memory[:, lane]
+    state, (total, slope) = me.memory[:, lane], totals(me)
     level, low, high = _bracket(me, lane)
     state[LEVEL], state[OFFSET] = level, low
     # Behind a distant leader the other arms may have little more than the tolerance in all. Aim closer, at first.
     aim = me.numbers[TOLERANCE] * (1 if level == state[LEAST] else 0.01)
     for attempt in range(400):
         _sweep_one(me, lane)
-        if abs(state[-2] - 1) <= (aim if attempt < 100 else me.numbers[TOLERANCE]):
+        if abs(total[lane] - 1) <= (aim if attempt < 100 else me.numbers[TOLERANCE]):
             return True
-        low, high = (state[OFFSET], high) if state[-2] > 1 else (low, state[OFFSET])
-        guess = state[OFFSET] + halley(state[-2], state[-1], state[BEND])
+        low, high = (state[OFFSET], high) if total[lane] > 1 else (low, state[OFFSET])
+        guess = state[OFFSET] + halley(total[lane], slope[lane], state[BEND])
         trusted = low < guess <= high and attempt % 3 != 2
         state[OFFSET] = guess if trusted else math.sinh((math.asinh(low) + math.asinh(high)) / 2)
     return False
@@ -145,9 +153,9 @@ def refresh(t: int, me: Learner) -> int:
 @kernel
 def solve(me: Learner) -> int:
     """Make φ + φ′·correction the probabilities, to 1e-12. A solved run keeps its offset while its neighbours go on."""
-    memory, lanes, rate = me.memory, len(me.arm), 1 / me.rates[0]
+    memory, lanes, rate = me.memory, len(me.arm), 1 / me.rates[SCALE]
     level, offset, least, bend = memory[LEVEL], memory[OFFSET], memory[LEAST], memory[BEND]
-    total, slope, open_, correction = memory[-2], memory[-1], memory[SCRATCH], memory[CORRECTION]
+    (total, slope), open_, correction = totals(me), memory[SCRATCH], memory[CORRECTION]
     tolerance, lowest = me.numbers[TOLERANCE], me.numbers[LOWEST]
     for sweep in range(FAST_SWEEPS):
         _sweep(me)
@@ -162,7 +170,7 @@ def solve(me: Learner) -> int:
             offset[lane] += step if open_[lane] else 0.0
     for lane in range(lanes if unsolved else 0):
         if open_[lane] and not _solve_in_bracket(me, lane):
-            return 1
+            return 1 + lane
     for lane in range(lanes):
         correction[lane] = (total[lane] - 1) / (slope[lane] + 1e-300)
     return 0
@@ -171,7 +179,7 @@ def solve(me: Learner) -> int:
 @inline
 def follow_the_leader(me: Learner, shift: float) -> None:
     """Move the level to the least estimate, as it will be once all have grown by `shift`. No g changes."""
-    level, offset, least, rate = me.memory[LEVEL], me.memory[OFFSET], me.memory[LEAST], 1 / me.rates[0]
+    level, offset, least, rate = me.memory[LEVEL], me.memory[OFFSET], me.memory[LEAST], 1 / me.rates[SCALE]
     for lane in range(len(level)):
         offset[lane] += (least[lane] - level[lane]) * rate
         level[lane] = least[lane] + shift

@@ -13,6 +13,7 @@ from sims.policies.registry import kernels_for
 from theory.smoothing.curves import Floats
 
 SUM_TOLERANCE = 1e-9
+SCRATCH, RETURNED, ROWS = range(3)  # rows of memory; RETURNED is how many probabilities a faulty round had
 
 
 class Policy(OwnCode):
@@ -65,16 +66,17 @@ def _wrapped(
                 me.probabilities[i, lane] = chances[i]
                 total, least = total + chances[i], min(least, chances[i])
             if len(chances) != len(me.probabilities) or not (least >= 0 and abs(total - 1) <= SUM_TOLERANCE):
-                me.arm[0], me.loss[0] = lane, len(chances)
-                return 1
+                me.memory[RETURNED, lane] = len(chances)
+                return 1 + lane
         return 0
 
     distribution = own_code.as_kernel(find, is_compiled)
 
     def choose(t: int, me: Learner) -> int:
-        if distribution(t, me):
-            return 1
-        draw(me, me.memory[0])
+        status = distribution(t, me)
+        if status:
+            return int(status)
+        draw(me, me.memory[SCRATCH])
         return 0
 
     def learn(t: int, me: Learner) -> int:
@@ -87,10 +89,10 @@ def _wrapped(
     return distribution, own_code.as_kernel(choose, is_compiled), own_code.as_kernel(learn, is_compiled)
 
 
-def _explain(me: Learner) -> str:
-    chances = me.probabilities[:, me.arm[0]]
-    if me.loss[0] != len(chances):
-        return f"distribution returned {me.loss[0]:.0f} probabilities for {len(chances)} arms"
+def _explain(me: Learner, lane: int) -> str:
+    chances, returned = me.probabilities[:, lane], me.memory[RETURNED, lane]
+    if returned != len(chances):
+        return f"distribution returned {returned:.0f} probabilities for {len(chances)} arms"
     shown = np.array2string(chances, threshold=12, precision=6)
     return f"distribution returned {shown}, with sum {chances.sum():.12g}; they must be at least 0 and sum to 1"
 
@@ -110,7 +112,8 @@ def _own(policy: Policy, N: int, T: int) -> PolicyKernels:
         learn=learn,
         numbers=np.array(state.shape, dtype=float),
         private=state.ravel(),
-        rows=1,
+        rows=ROWS,
+        remembers=True,
         nanoseconds=50 + 10 * N,
         compiled=policy.compiled,
         explain=_explain,

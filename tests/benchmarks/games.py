@@ -24,6 +24,7 @@ ALGORITHMS = (
     "FTRL(Regularizer(-2*sqrt(p) - log(p)), 20)",
     "TsallisINF()",
     "TsallisINF('reduced-variance')",
+    "FTRL(Tsallis(1/2), sqrt(T - t + 4)/2, Baseline())",
     "FTPL(Frechet(2))",
     "FTPL(Law(1 - exp(-x^-2)), 100)",
     "FTPL(Frechet(2), estimator='conditional')",

@@ -1,5 +1,6 @@
 """For every guarantee, random games whose measured regret must fall under the symbolic bound."""
 
+import itertools
 from fractions import Fraction
 
 import pytest
@@ -8,6 +9,8 @@ from hypothesis import strategies as st
 
 import sims
 import theory
+from sims.checks.specimens import guarantees_of, kinds, specimens
+from sims.checks.suite import unlisted_theorems
 from sims.strategies import adversaries, laws, regularizers
 from theory import FTPL, FTRL, Exp3, Exp3IX, Exp3P, Tsallis, TsallisINF
 
@@ -92,15 +95,20 @@ def test_regret_is_under_the_first_order_bound(N, T, best_loss, bait, scale):
     sims.assert_bound(guarantee, adversary, LEVEL)
 
 
-def test_every_theorem_is_drawn():
-    offered = {(t.id, t.regret) for kind in theory.Algorithm.__subclasses__() for t in kind.theorems}
-    assert offered <= {(theorem, regret) for theorem, regret, _ in CASES} | {("first-order", "pseudo")}
+def test_a_theorem_with_no_case_is_drawn_from_the_specimens():
+    """A theorem of a new algorithm, or a new theorem, is tested here until it has a case above."""
+    listed = {(theorem, regret) for theorem, regret, _ in CASES}
+    unlisted = [(kind, t) for kind in kinds(theory.Algorithm) for t in kind.theorems if (t.id, t.regret) not in listed]
+    for kind, theorem in unlisted + unlisted_theorems():
+        found = list(itertools.islice(guarantees_of(kind, theorem, 3, 2000, 0.05, 100), 4))
+        assert found, f"{theorem.id} applies to no specimen of {kind.__name__}"
+        for guarantee in found:
+            sims.assert_bound(guarantee, sims.Phases([(0.05, [1, 0.5, 0.5]), (0.95, [0, 0.2, 0.2])]), LEVEL)
 
 
-DETERMINED = {
+DETERMINED = {kind.__name__: st.sampled_from(list(specimens(kind))) for kind in kinds(theory.Algorithm)} | {
     "Exp3": st.builds(Exp3, rates | exponents.map("t^(-{})".format)),
     "Exp3IX": any_rate_ix,
-    "Exp3P": st.just(Exp3P()),
     "FTRL": st.builds(FTRL, regularizers() | hybrids, scales),
     "anytime FTRL": st.builds(FTRL, entropies, exponents.map("t^({})".format)),
     "TsallisINF": st.builds(TsallisINF, st.sampled_from(["importance", "reduced-variance"])),

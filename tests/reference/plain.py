@@ -7,6 +7,7 @@ import itertools
 import math
 
 import numpy as np
+import sympy
 from scipy import integrate, optimize
 
 from sims.engine import streams
@@ -30,7 +31,7 @@ def exp3(eta):
 
 
 def exp3_ix(eta, gamma):
-    return lambda L, t: softmax(L, eta(t)), lambda p, arm, loss, t: one_hot(p, arm, loss / (p[arm] + gamma(t)))
+    return lambda L, t: softmax(L, eta(t)), implicit(gamma)
 
 
 def exp3_p(eta, gamma, beta):
@@ -40,20 +41,23 @@ def exp3_p(eta, gamma, beta):
     return distribution, lambda p, arm, loss, t: (one_hot(p, arm, loss) - beta) / p
 
 
-def root(function, low, high):
-    return optimize.brentq(function, low, high, xtol=1e-300, rtol=1e-15, maxiter=2000)
+def root(equation, low, high):
+    return optimize.brentq(equation, low, high, xtol=1e-300, rtol=1e-15, maxiter=2000)
 
 
 def ftrl(slope, scale):
-    """Minimise <p, L> + scale * sum(psi(p)) by solving scale * psi'(p_i) + L_i = constant."""
+    """Minimise <p, L> + scale * sum(psi(p)) by solving scale * psi'(p_i) + L_i = constant, or p_i = 0."""
+
+    def chance(level):
+        if slope(math.exp(-200)) >= level:
+            return 0.0
+        return math.exp(root(lambda v: slope(math.exp(v)) - level, -200, 1e-9))
 
     def distribution(L, t):
         gaps = (L - L.min()) / scale(t)
 
         def given(leader):
-            return np.exp(
-                [root(lambda v, gap=gap: slope(math.exp(v)) - slope(leader) + gap, -200, 1e-9) for gap in gaps]
-            )
+            return np.array([chance(slope(leader) - gap) if gap else leader for gap in gaps])
 
         return given(root(lambda leader: given(leader).sum() - 1, 0.99 / len(L), 1.0))
 
@@ -77,6 +81,74 @@ def tsallis_inf(reduced_variance):
         return baseline + one_hot(p, arm, (loss - baseline[arm]) / p[arm])
 
     return distribution, estimate
+
+
+def implicit(gamma):
+    return lambda p, arm, loss, t: one_hot(p, arm, loss / (p[arm] + gamma(t)))
+
+
+def with_baseline(b):
+    def estimate(p, arm, loss, t):
+        baseline = np.array([b(max(chance, 1e-60), t) for chance in p])
+        return baseline + one_hot(p, arm, (loss - baseline[arm]) / p[arm])
+
+    return estimate
+
+
+def balanced_baseline(curvature, third_derivative, scale):
+    def b(p, t):
+        kappa = -third_derivative(p) / curvature(p) ** 2 / (3 * p)
+        return min(1, max(0, 0.5 - kappa * (1 - 2 * p) / (8 * scale(t))))
+
+    return b
+
+
+def function(formula, *names):
+    """A parameter as Python's own function of the symbols with these names."""
+    formula = sympy.sympify(formula)
+    symbols = {symbol.name: symbol for symbol in formula.free_symbols}
+    found = sympy.lambdify([symbols.get(name, sympy.Dummy()) for name in names], formula, "math")
+    return lambda *numbers: float(found(*numbers))
+
+
+def derivative(regularizer, order):
+    pieces = [(float(high), function(psi.diff(*psi.free_symbols, order), "p")) for _, high, psi in regularizer.pieces]
+    return lambda p: next((piece for high, piece in pieces if p < high), pieces[-1][1])(p)
+
+
+def of_baseline(estimator, regularizer, scale):
+    if estimator.formula is None:
+        return with_baseline(balanced_baseline(derivative(regularizer, 2), derivative(regularizer, 3), scale))
+    b = function(estimator.formula, "p", "t", "s")
+    return with_baseline(lambda p, t: b(p, t, scale(t)))
+
+
+ESTIMATORS = {
+    "Importance": lambda estimator, regularizer, scale: importance_weighted,
+    "Implicit": lambda estimator, regularizer, scale: implicit(function(estimator.gamma, "t")),
+    "Baseline": of_baseline,
+}
+"""By the name of the class. They read its arguments, and never the formulas that the product plays."""
+
+
+def of_ftrl(algorithm):
+    scale, estimator = function(algorithm.scale, "t"), algorithm.estimator
+    distribution, _ = ftrl(derivative(algorithm.regularizer, 1), scale)
+    return distribution, ESTIMATORS[type(estimator).__name__](estimator, algorithm.regularizer, scale)
+
+
+ALGORITHMS = {
+    "Exp3": lambda algorithm: exp3(function(algorithm.eta, "t")),
+    "Exp3IX": lambda algorithm: exp3_ix(function(algorithm.eta, "t"), function(algorithm.gamma, "t")),
+    "Exp3P": lambda algorithm: exp3_p(*map(float, (algorithm.eta, algorithm.gamma, algorithm.beta))),
+    "FTRL": of_ftrl,
+    "TsallisINF": lambda algorithm: tsallis_inf(algorithm.estimator == "reduced-variance"),
+}
+
+
+def learner_of(algorithm):
+    """The transcription of an algorithm whose parameters are numbers, or formulas in t."""
+    return ALGORITHMS[type(algorithm).__name__](algorithm)
 
 
 def lead_probability(law, L, scale, arm):
@@ -128,7 +200,7 @@ def expected_regret(learner, losses):
         if t > len(losses):
             return 0.0
         p, row = distribution(L, t), losses[t - 1]
-        return sum(p[a] * (row[a] + expected_loss(L + estimate(p, a, row[a], t), t + 1)) for a in range(len(p)))
+        return sum(p[a] * (row[a] + expected_loss(L + estimate(p, a, row[a], t), t + 1)) for a in np.flatnonzero(p))
 
     return expected_loss(np.zeros(losses.shape[1]), 1) - losses.sum(axis=0).min()
 
@@ -141,7 +213,7 @@ def worst_pseudo_regret(learner, T):
         if t > T:
             return 0.0
         p = distribution(L, t)
-        later = [[value(L + estimate(p, arm, loss, t), t + 1) for loss in (0, 1)] for arm in (0, 1)]
+        later = [[p[arm] and value(L + estimate(p, arm, loss, t), t + 1) for loss in (0, 1)] for arm in (0, 1)]
         return max(p[1] * (b - a) + p[0] * later[0][a] + p[1] * later[1][b] for a in (0, 1) for b in (0, 1))
 
     return value(np.zeros(2), 1)

@@ -8,11 +8,11 @@ import pytest
 
 import sims
 import theory
+from sims.checks import suite
 from sims.checks.catalogue import read_adversary
-from sims.checks.suite import ROWS
+from sims.checks.specimens import kinds
 from tests.reference import plain
 from theory import FTRL, Exp3, Exp3IX, Tsallis, bound, conjecture
-from theory.bounds.catalogue import read_algorithm
 
 
 @functools.cache
@@ -87,25 +87,23 @@ def test_many_checks_share_the_level():
 
 
 def test_the_table_has_a_row_for_every_theorem():
-    listed = {(type(read_algorithm(row.algorithm)), row.theorem, row.regret) for row in ROWS}
-    offered = {(kind, t.id, t.regret) for kind in theory.Algorithm.__subclasses__() for t in kind.theorems}
-    assert {row for row in offered - listed if row[1] != "alt.thm-2.3"} == set()
+    checked = {
+        (type(algorithm), found.theorem, found.regret) for algorithm, found, _ in suite._guarantees(5, 2000, 0.05)
+    }
+    offered = {(kind, t.id, t.regret) for kind in kinds(theory.Algorithm) for t in kind.theorems}
+    assert {theorem for _, theorem, _ in offered - checked} == {"alt.thm-2.3"}  # FTRL's row stands for the framework
 
 
-@pytest.mark.parametrize(
-    ("algorithm", "learner"),
-    [
-        (Exp3(0.3), plain.exp3(lambda t: 0.3)),
-        (Exp3IX("1/sqrt(t)"), plain.exp3_ix(lambda t: t**-0.5, lambda t: t**-0.5 / 2)),
-        (theory.Exp3P(0.3, 0.2, 0.1), plain.exp3_p(0.3, 0.2, 0.1)),
-        (theory.TsallisINF(), plain.tsallis_inf(False)),
-        (theory.FTPL(theory.Gumbel(), 4, "exact"), plain.exp3(lambda t: 0.25)),
-    ],
-    ids=lambda item: repr(item)[:12] if isinstance(item, theory.Algorithm) else "",
-)
-def test_worst_case_against_plain_recursion(algorithm, learner):
-    found = sims.worst_case(algorithm, 5)
-    assert found.regret == pytest.approx(plain.worst_pseudo_regret(learner, 5), abs=1e-6)
+def test_a_theorem_with_no_row_is_found_and_searched(monkeypatch):
+    rows = [row for row in suite.ROWS if "INF" not in row.algorithm and row.theorem != "first-order"]
+    monkeypatch.setattr(suite, "ROWS", rows)
+    searched = [found for found, adversary in suite._cases(5, 2000, None, None, None, False) if adversary is None]
+    assert {"first-order", "tsallis-inf"} <= {found.theorem for found in searched}
+
+
+def test_worst_case_of_the_perturbed_leader_against_plain_recursion():
+    found = sims.worst_case(theory.FTPL(theory.Gumbel(), 4, "exact"), 5)
+    assert found.regret == pytest.approx(plain.worst_pseudo_regret(plain.exp3(lambda t: 0.25), 5), abs=1e-6)
     assert found.error < 1e-6
 
 

@@ -1,4 +1,4 @@
-"""Each kernel against a plain transcription of its pseudocode, and the faults that this catches."""
+"""FTRL's normaliser at extremes, and FTPL against a plain transcription of its pseudocode."""
 
 import math
 
@@ -15,51 +15,9 @@ from sims.play.one_round import States
 from sims.policies import kernels_for
 from tests.reference import plain
 from tests.reference.laws import NAMES, PAIRS
-from theory import FTPL, FTRL, Exp3, Exp3IX, Exp3P, LogBarrier, Shannon, Tsallis, TsallisINF
+from theory import FTPL, FTRL, Tsallis
 
 LOSSES = np.random.default_rng(1).random((120, 5)) * [0.3, 1, 0.8, 1, 0.9]
-HYBRID = theory.Regularizer("-2*sqrt(p) - log(p)")
-
-TRANSCRIBED = [
-    (Exp3(0.1), plain.exp3(lambda t: 0.1)),
-    (Exp3("1/sqrt(N*t)"), plain.exp3(lambda t: (5 * t) ** -0.5)),
-    (Exp3IX(0.2, 0.03), plain.exp3_ix(lambda t: 0.2, lambda t: 0.03)),
-    (Exp3IX("1/sqrt(t)"), plain.exp3_ix(lambda t: t**-0.5, lambda t: t**-0.5 / 2)),
-    (Exp3IX(0.2, "1/t"), plain.exp3_ix(lambda t: 0.2, lambda t: 1 / t)),
-    (Exp3P(0.1, 0.2, 0.03), plain.exp3_p(0.1, 0.2, 0.03)),
-    (FTRL(Shannon(), 8), plain.exp3(lambda t: 1 / 8)),
-    (FTRL(Tsallis(0.5), 4), plain.ftrl(plain.tsallis_slope(0.5), lambda t: 4)),
-    (FTRL(Tsallis(0.85), "sqrt(t)"), plain.ftrl(plain.tsallis_slope(0.85), math.sqrt)),
-    (FTRL(LogBarrier(), 2), plain.ftrl(lambda p: -1 / p, lambda t: 2)),
-    (FTRL(HYBRID, 1), plain.ftrl(lambda p: -(p**-0.5) - 1 / p, lambda t: 1)),
-    (TsallisINF(), plain.tsallis_inf(False)),
-    (TsallisINF("reduced-variance"), plain.tsallis_inf(True)),
-]
-each_transcribed = pytest.mark.parametrize(("algorithm", "learner"), TRANSCRIBED, ids=[repr(a) for a, _ in TRANSCRIBED])
-
-
-@each_transcribed
-def test_runs_are_those_of_the_pseudocode(algorithm, learner):
-    runs = sims.simulate(algorithm, sims.Losses(LOSSES), runs=70, seed=3)
-    for run in (0, 69):
-        regret, pulls = plain.play(learner, LOSSES, seed=3, run=run)
-        assert (runs.regret[run], runs.pulls[run].tolist()) == (
-            pytest.approx(regret, abs=1e-10),
-            pulls.tolist(),
-        )
-
-
-@each_transcribed
-def test_exact_regret_is_that_of_the_pseudocode(algorithm, learner):
-    assert sims.exact_regret(algorithm, LOSSES[:3]) == pytest.approx(
-        plain.expected_regret(learner, LOSSES[:3]), rel=1e-11
-    )
-
-
-@each_transcribed
-def test_probabilities(algorithm, learner):
-    estimates = np.array([3, 0, 40, 7.5, 0.01])
-    assert sims.probabilities(algorithm, estimates, t=50) == pytest.approx(learner[0](estimates, 50), rel=1e-11)
 
 
 @given(

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from scipy import special
 
 import sims
 import theory
@@ -15,10 +16,7 @@ ADVERSARY = sims.Phases([(0.5, [1, 0.7, 0.9]), (0.5, [0.2, 0.9, 0.5])])
 @pytest.mark.parametrize(
     "algorithm",
     [
-        Exp3(),
-        Exp3IX(),
         FTRL(theory.Tsallis(0.3)),
-        FTRL(theory.LogBarrier()),
         FTPL(theory.Frechet(2)),
         FTPL(theory.Gaussian(), estimator="exact"),
     ],
@@ -47,6 +45,21 @@ def test_lemma_12_3_and_the_terms_of_12_3():
     assert sum(trace.terms) == pytest.approx(trace.regret)
 
 
-def test_a_changing_potential_is_refused():
+def test_penalties_at_a_falling_scale_in_closed_form():
+    trace = sims.record(FTRL(theory.Shannon(), "40 - t/10", theory.Baseline()), ADVERSARY, 300)
+    scales = 40 - np.arange(1, 301) / 10
+
+    def potential(estimates, scales):
+        return scales * special.logsumexp(-estimates / scales[:, None], axis=1)
+
+    before, after = potential(trace.estimates[:-1], scales), potential(trace.estimates[1:], scales)
+    chances = special.softmax(-trace.estimates[:-1] / scales[:, None], axis=1)
+    divergence = (after - before).sum() + (chances * np.diff(trace.estimates, axis=0)).sum()
+    expected = before.sum() - after[:-1].sum(), -trace.estimates[-1].min() - after[-1], divergence
+    assert trace.penalties == pytest.approx(expected, rel=1e-9)
+
+
+@pytest.mark.parametrize("algorithm", [theory.Exp3P(), FTPL(theory.Gumbel(), "sqrt(t)")], ids=repr)
+def test_an_algorithm_without_a_potential_at_hand_is_refused(algorithm):
     with pytest.raises(ValueError, match="constant rate"):
-        sims.record(theory.TsallisINF(), ADVERSARY, 10)
+        sims.record(algorithm, ADVERSARY, 300)

@@ -12,6 +12,7 @@ from scipy import special
 import sims
 import theory
 from sims.engine.batch import rate_rows
+from sims.engine.players import Rate
 from theory import (
     FTPL,
     FTRL,
@@ -411,7 +412,7 @@ def test_a_sum_of_regularisers_may_have_symbols():
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_the_simulator_plays_the_rate_as_typed(rate, plainly):
-    played = rate_rows({"eta": Exp3(rate).eta}, 1, 300)[:, 0]
+    played = rate_rows([Rate(Exp3(rate).eta, "eta")], 1, 300)[:, 0]
     assert played == pytest.approx([plainly(t) for t in range(1, 301)], rel=1e-12)
     assert sims.simulate(Exp3(rate), sims.Bernoulli([0, 1]), T=50, runs=2).pseudo_regret >= 0
 
