@@ -82,7 +82,7 @@ def verdict_table(
     cells = [_cells(verdict, style) for _, verdict in pairs]
     usual = [
         *(("N", "T") if len(games) > 1 else ()),
-        *["regret"] * isinstance(verdicts, Mapping),
+        *(["regret"] if isinstance(verdicts, Mapping) else []),
         *USUAL_COLUMNS,
     ]
     names = chosen_columns(usual if columns is None else columns, cells[0])
@@ -100,7 +100,7 @@ def verdict_table(
     sizes = dict(zip(sympy.symbols("N T"), map(sympy.S, min(games)), strict=True))
     title = Cell.of("Bounds and measured regret", *([" at ", *settings(sizes, style)] if len(games) == 1 else []), ".")
     remark = Cell.of(
-        *style.prose("The estimate is the mean regret, or for a tail its 1 - delta quantile. "),
+        *style.prose("The estimate is the mean regret, or for a tail its `1 - delta` quantile. "),
         "Each interval errs with probability at most ",
         _number(Fraction(str(max(verdict.level for _, verdict in pairs))), 2, "up"),
         ". Support is for the adversary that was played, and is no proof.",

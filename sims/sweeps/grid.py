@@ -20,8 +20,9 @@ from sims.checks.verdicts import error_level
 from sims.play.games import MOST_ROUNDS, seed_of
 from sims.play.progress import Progress
 from theory.bounds.catalogue import read_algorithm
-from theory.bounds.derivation import REGRETS, NotApplicableError, Setting
+from theory.bounds.derivation import NotApplicableError
 from theory.bounds.guarantee import Guarantee
+from theory.bounds.setting import REGRETS, Setting
 from theory.exact.constructor_text import MOST_CALL_CHARACTERS
 from theory.exact.formula import source_of, syntax_tree
 from theory.exact.parameters import choice, invalid, proportion, suggestion, whole

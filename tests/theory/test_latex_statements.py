@@ -1,16 +1,21 @@
 """Macros, theorems and the saving of generated files."""
 
 import os
+import pickle
 import subprocess
 import sys
 from fractions import Fraction
 
 import pytest
+import sympy
 
 import theory
 from tests.pdflatex import compile_body, needs_pdflatex
 from theory import FTPL, FTRL, Exp3, Exp3IX, Exp3P, bound, macros, theorem
 from theory.bounds.catalogue import RANKED, read_algorithm
+from theory.bounds.derivation import NotApplicableError
+from theory.exact.letters import renamed_words
+from theory.latex.cells import Cell, Style
 
 PREAMBLE = r"\usepackage{amsthm}\newtheorem{theorem}{Theorem}\newtheorem{conjecture}{Conjecture}"
 UNDECIDED = theory.Value(None, Fraction(1), Fraction(2), "undecided")
@@ -65,8 +70,38 @@ def test_a_conjecture_is_never_called_a_theorem():
 
 def test_other_symbols_reach_the_words_of_a_derivation():
     text = theorem(bound(Exp3IX(), delta=theory.delta, theorem="ls.note-2"), symbols={"N": "K", "T": "n"})
-    assert r"at level $\delta/(2K)$" in text
+    assert r"except with probability $\delta/2$" in text
+    assert r"never exceeds $n$" in theorem(bound(Exp3IX(), theorem="ls.eq-12.5"), symbols={"T": "n"})
     assert not {"N", "T"} & set("".join(text.split("$")[1::2]))
+
+
+def test_only_marked_words_are_mathematics():
+    words = Style(symbols={"N": "K"}).prose("By Appendix B, for N arms `log N < 2*beta` holds")
+    assert Cell.of(*words).latex() == r"By Appendix B, for N arms $\log K < 2 \beta$ holds"
+
+
+def test_only_the_formulas_of_a_sentence_are_renamed():
+    new = {sympy.Symbol(name): sympy.Symbol(f"{name}_0") for name in "as"}
+    assert renamed_words("It's a power `1 - a` of `s`", new) == "It's a power `1 - a_0` of `s_0`"
+
+
+def test_a_refusal_carries_its_reasons():
+    with pytest.raises(NotApplicableError) as refusal:
+        bound(FTRL(theory.LogBarrier()), 10, 10, theorem="log-barrier")
+    for error in (refusal.value, pickle.loads(pickle.dumps(refusal.value))):
+        assert str(error).endswith("log-barrier: it needs N < T")
+        assert [reason[1] for reason in error.reasons] == [theory.N < theory.T]
+
+
+def test_a_table_says_no_bound_only_where_there_is_none():
+    table = theory.guarantee_table(
+        [Exp3("log(N) - 1"), FTPL(theory.Frechet("log(N)"))], [2, 10], 100, format="markdown"
+    )
+    assert table.count("no bound") == 2
+    assert "eta must be positive" in table
+    assert r"it needs $\log N > 1$ (for a finite mean)" in table
+    with pytest.raises(ValueError, match="oblivious must be"):
+        theory.guarantee_table([Exp3()], 2, 100, oblivious="perhaps")
 
 
 def test_jupyter_shows_the_game_beside_the_number():

@@ -9,35 +9,28 @@ import sympy
 from sympy import Expr
 
 from theory.bounds.algorithms.base import Algorithm, Theorem
-from theory.bounds.derivation import (
-    REGRETS,
-    Derivation,
-    Line,
-    NotApplicableError,
-    OtherKindError,
-    Regret,
-    Setting,
-    with_distinct_letters,
-)
+from theory.bounds.derivation import Derivation, NotApplicableError, OtherKindError, Reason, reason_text
 from theory.bounds.guarantee import Guarantee, free_constant_remark
+from theory.bounds.lemmas import FIXED_LOSSES, PSEUDO_REGRET, L
 from theory.bounds.references import credit
+from theory.bounds.setting import REGRETS, Regret, Setting
+from theory.bounds.steps import Line, with_distinct_letters
 from theory.exact import symbols
 from theory.exact.conditions import assumed_of, at_most, own_symbols, worth_stating
 from theory.exact.deadline import timed
-from theory.exact.letters import letter
 from theory.exact.parameters import Parameter, choice, exact, flag, invalid, suggestion
 from theory.exact.symbols import N, T
 from theory.exact.value import Value
 from theory.smoothing.tuning import float_function, minimize, short_rational
 
 
-def _as_algorithm(algorithm: object, game: Setting) -> Algorithm:
+def _as_algorithm(algorithm: object, setting: Setting) -> Algorithm:
     if not isinstance(algorithm, Algorithm):
         raise invalid(
             "algorithm", algorithm, "a built-in algorithm, such as Exp3() or FTPL(law) (a Policy takes `conjecture`)"
         )
-    algorithm.subs(game.values)  # a parameter in N or T may be senseless at these numbers
-    if game.delta is None and symbols.delta in algorithm.free_symbols:
+    algorithm.subs(setting.values)  # a parameter in N or T may be senseless at these numbers
+    if setting.delta is None and symbols.delta in algorithm.free_symbols:
         raise ValueError(f"{algorithm} mentions delta, so delta must be given")
     return algorithm
 
@@ -57,15 +50,17 @@ def _covers(theorem: Theorem, regret: Regret, oblivious: bool) -> bool:
     return regret in implied.get(theorem.regret, ("tail",))
 
 
-def _with_best_shape(theorem: Theorem, algorithm: Algorithm, game: Setting) -> Algorithm:
+def _with_best_shape(theorem: Theorem, algorithm: Algorithm, setting: Setting) -> Algorithm:
     shape = algorithm.open_shape()
     if shape is None:
         return algorithm
     unknown = sympy.Dummy("shape", positive=True)
-    cost = game.at(theorem.derive(shape.with_shape(unknown), Derivation(game))[1])
+    trial = Derivation(setting)
+    theorem.derive(shape.with_shape(unknown), trial)
+    cost = setting.at(trial.known(trial.bound))
     if cost.free_symbols != {unknown}:
         # Where T is only a factor, as in a tuned bound, the best shape does not depend on it.
-        cost = sympy.factor_terms(cost).as_independent(*game.T.free_symbols, as_Add=False)[0]
+        cost = sympy.factor_terms(cost).as_independent(*setting.T.free_symbols, as_Add=False)[0]
     if cost.free_symbols != {unknown}:
         return shape.with_shape(shape.default)
     at, high = float_function(cost, unknown), math.log(shape.high)
@@ -75,44 +70,50 @@ def _with_best_shape(theorem: Theorem, algorithm: Algorithm, game: Setting) -> A
     return shape.with_shape(short_rational(math.exp(best)))
 
 
-def _apply(theorem: Theorem, algorithm: Algorithm, game: Setting, regret: Regret) -> Guarantee:
+def derived(theorem: Theorem, algorithm: Algorithm, setting: Setting, regret: Regret) -> tuple[Algorithm, Derivation]:
+    """The algorithm filled in, and the theorem's derivation of a bound on that sense of regret."""
     algorithm.check_parts(theorem)
-    proof = Derivation(game)
-    users = algorithm.free_symbols | game.free_symbols
-    for condition in worth_stating([*algorithm.demands(), *game.demands()], users - game.names):
+    proof = Derivation(setting)
+    users = algorithm.free_symbols | setting.free_symbols
+    for condition in worth_stating([*algorithm.demands(), *setting.demands()], users - setting.names):
         proof.require(condition)
-    filled, formula = theorem.derive(_with_best_shape(theorem, algorithm, game), proof)
-    needs_oblivious = (theorem.regret, regret) == ("pseudo", "expected")
-    if needs_oblivious:
+    filled = theorem.derive(_with_best_shape(theorem, algorithm, setting), proof)
+    if (theorem.regret, regret) == ("pseudo", "expected"):
         proof.conditions.append(Line("The losses are fixed before the game starts"))
-        proof.step("On a fixed loss sequence the expected regret is the pseudo-regret")
+        proof.cite(FIXED_LOSSES, proof.bound)
     elif theorem.regret != regret:
-        proof.step("The pseudo-regret is at most the expected regret")
-    value = proof.value(formula)
+        proof.cite(PSEUDO_REGRET, proof.bound)
+    return filled, proof
+
+
+def _apply(theorem: Theorem, algorithm: Algorithm, setting: Setting, regret: Regret) -> Guarantee:
+    filled, proof = derived(theorem, algorithm, setting, regret)
+    value = proof.value()
     if value.lower is None:
         value = replace(value, conditions=proof.open_conditions())
     if proof.best_loss is not None:
-        words = "one fixed arm's total loss L is limited, whatever the learner does"
-        proof.conditions.append(Line(words, at_most(letter("L"), proof.best_loss)))
+        words = "one fixed arm's total loss `L` is limited, whatever the learner does"
+        proof.conditions.append(Line(words, at_most(L, proof.best_loss)))
     conditions = list(dict.fromkeys(proof.conditions))
-    lines = with_distinct_letters(conditions, proof.steps, users, algorithm.arguments)
+    users = algorithm.free_symbols | setting.free_symbols
+    lines = with_distinct_letters(conditions, proof.lines(), users, algorithm.arguments)
     return Guarantee(
-        algorithm=filled.subs(proof.ends("upper")).subs(game.values),
+        algorithm=filled.subs(proof.ends("upper")).subs(setting.values),
         regret=regret,
-        expr=proof.formula(formula),
+        expr=proof.formula(),
         value=value,
-        game=replace(game, best_loss=proof.best_loss),
+        game=replace(setting, best_loss=proof.best_loss),
         theorem=theorem.id,
         credit=proof.credit or theorem.credit,
-        oblivious=needs_oblivious,
-        condition_lines=_with_free_constants(lines[0], algorithm, game),
+        oblivious=any(move.cites is FIXED_LOSSES for move in proof.moves),
+        condition_lines=_with_free_constants(lines[0], algorithm, setting),
         step_lines=lines[1],
     )
 
 
-def _with_free_constants(conditions: Sequence[Line], algorithm: Any, game: Setting) -> tuple[Line, ...]:
+def _with_free_constants(conditions: Sequence[Line], algorithm: Any, setting: Setting) -> tuple[Line, ...]:
     """The conditions, after a line for each symbol that the user made up."""
-    own = own_symbols(getattr(algorithm, "free_symbols", set()) - game.free_symbols)
+    own = own_symbols(getattr(algorithm, "free_symbols", set()) - setting.free_symbols)
     lines = [Line(free_constant_remark(symbol), assumed_of(symbol)) for symbol in own]
     said = [line.formula for line in lines if line.formula is not None]
     return *lines, *(line for line in conditions if line.formula not in said)
@@ -158,17 +159,17 @@ def bound(
     if regret is None and delta is None and isinstance(algorithm, Algorithm):
         regret = next((found.regret for found in algorithm.theorems if found.id == theorem), None)
     sense, delta = _sense(regret, delta)
-    game = Setting.checked(N, T, delta, best_loss)
-    algorithm = _as_algorithm(algorithm, game)
-    failures: dict[str, list[str]] = {}
+    setting = Setting.checked(N, T, delta, best_loss)
+    algorithm = _as_algorithm(algorithm, setting)
+    failures: dict[Reason, list[str]] = {}
     for candidate in _candidates(algorithm, sense, flag(oblivious, "oblivious"), theorem):
         try:
-            return _apply(candidate, algorithm, game, sense)
+            return _apply(candidate, algorithm, setting, sense)
         except NotApplicableError as failure:
             if theorem is not None or not isinstance(failure, OtherKindError):
-                failures.setdefault(str(failure), []).append(candidate.id)
-    reasons = "; ".join(f"{' and '.join(dict.fromkeys(ids))}: {reason}" for reason, ids in failures.items())
-    raise NotApplicableError(f"no theorem applies to {algorithm}. {reasons}")
+                failures.setdefault(failure.reasons[0], []).append(candidate.id)
+    said = "; ".join(f"{' and '.join(dict.fromkeys(ids))}: {reason_text(reason)}" for reason, ids in failures.items())
+    raise NotApplicableError(f"no theorem applies to {algorithm}. {said}", reasons=list(failures))
 
 
 def tightest_first(found: list[Guarantee]) -> list[Guarantee]:
@@ -191,14 +192,14 @@ def guarantees(
 
     With `delta` these are the tail bounds; without it, those on pseudo-regret and on expected regret.
     """
-    game = Setting.checked(N, T, delta, best_loss)
-    algorithm = _as_algorithm(algorithm, game)
+    setting = Setting.checked(N, T, delta, best_loss)
+    algorithm = _as_algorithm(algorithm, setting)
 
     def applicable() -> Iterator[Guarantee]:
         for theorem in algorithm.theorems:
             try:
                 if (theorem.regret == "tail") == (delta is not None):
-                    yield _apply(theorem, algorithm, game, theorem.regret)
+                    yield _apply(theorem, algorithm, setting, theorem.regret)
             except NotApplicableError:
                 continue
 
@@ -208,15 +209,15 @@ def guarantees(
 @timed()
 def tuned(algorithm: Algorithm, N: Parameter, T: Parameter) -> Algorithm:
     """The algorithm for this game with every parameter filled in, by the tuning that needs no delta."""
-    game = Setting.checked(N, T)
-    filled = _as_algorithm(algorithm, game).with_defaults()
+    setting = Setting.checked(N, T)
+    filled = _as_algorithm(algorithm, setting).with_defaults()
     if not filled.left_out:
-        return filled.subs(game.values)
+        return filled.subs(setting.values)
     theorem = algorithm.tuning_without_delta if len(filled.left_out) == len(filled.arguments) else None
     try:
         found = bound(algorithm.tuned_as, N, T, theorem=theorem).algorithm
         own = {name: value for name, value in filled.arguments.items() if value != filled.tuned_as.arguments[name]}
-        return cast(Algorithm, found.replace(**own).subs(game.values))
+        return cast(Algorithm, found.replace(**own).subs(setting.values))
     except NotApplicableError as error:
         raise ValueError(f"give {' and '.join(filled.left_out)}: nothing tunes it, since {error}") from None
 
@@ -237,20 +238,20 @@ def conjecture(
     out, or a `sims.Policy`. `regret` and `oblivious` mean what they do in `bound`.
     """
     sense, delta = _sense(regret, delta)
-    game = Setting.checked(N, T, delta)
+    setting = Setting.checked(N, T, delta)
     claimed: Expr = exact(formula, "the claimed bound")
-    if claimed.free_symbols - set(game.values):
-        raise invalid("the claimed bound", formula, f"a formula in {', '.join(map(str, game.values))}")
+    if claimed.free_symbols - set(setting.values):
+        raise invalid("the claimed bound", formula, f"a formula in {', '.join(map(str, setting.values))}")
     if isinstance(algorithm, Algorithm):
         try:
             algorithm = bound(algorithm, N, T, delta, sense).algorithm
         except ValueError:
-            algorithm = tuned(algorithm.subs(game.values), N, T)
+            algorithm = tuned(algorithm.subs(setting.values), N, T)
     elif not hasattr(algorithm, "distribution"):
         raise invalid("algorithm", algorithm, "a built-in algorithm or a sims.Policy")
-    value = Value.exact(exact(game.at(claimed), "the claimed bound"), rounding="up")
-    conditions = _with_free_constants((), algorithm, game)
+    value = Value.exact(exact(setting.at(claimed), "the claimed bound"), rounding="up")
+    conditions = _with_free_constants((), algorithm, setting)
     unproved = credit("conjecture", "")
     return Guarantee(
-        algorithm, sense, claimed, value, game, "conjecture", unproved, flag(oblivious, "oblivious"), conditions
+        algorithm, sense, claimed, value, setting, "conjecture", unproved, flag(oblivious, "oblivious"), conditions
     )

@@ -9,12 +9,15 @@ from typing import Any
 import sympy
 from sympy import Expr
 
-from theory.bounds.derivation import CONSTANT_DIGITS, REGRET, VALUE_DIGITS, Line, Regret, Setting, Step
+from theory.bounds.derivation import CONSTANT_DIGITS, VALUE_DIGITS
+from theory.bounds.lemmas import REGRET
 from theory.bounds.references import Credit, Status, Work
+from theory.bounds.setting import Regret, Setting
+from theory.bounds.steps import Line, Step
 from theory.exact.balls import Enclosure, enclose, exclusive
 from theory.exact.conditions import at_most, equal, own_symbols, worth_stating
 from theory.exact.held_functions import HeldDecimal
-from theory.exact.letters import free_name
+from theory.exact.letters import free_name, unmarked
 from theory.exact.parameters import Parameter, digit_count, invalid, is_positive
 from theory.exact.printing import Names, number_text, rounded, to_latex, to_text
 from theory.exact.printing.decimals import shortened
@@ -106,7 +109,7 @@ class Guarantee:
 
     @functools.cached_property
     def steps(self) -> tuple[Step, ...]:
-        """The derivation, line by line."""
+        """The derivation, line by line. The last line is the bound."""
         return tuple(Step(*line) for line in self.step_lines)
 
     @property
@@ -142,7 +145,7 @@ class Guarantee:
             return to_latex(at_most(self.regret_symbol, shortened(self.expr, digits)), symbols, width)
         formula = to_latex(at_most(self.regret_symbol, self._short_formula(digits)), symbols, width)
         # Even where the value is undecided, its upper end is a bound.
-        caveat = r"\ \mbox{(undecided: it may be far less)}" * (self.value.evidence == "undecided")
+        caveat = r"\ \mbox{(undecided: it may be far less)}" if self.value.evidence == "undecided" else ""
         return rf"{formula} \le {number_text(self.value.upper, digits, 'up', latex=True)}{caveat}"
 
     def _short_formula(self, digits: int) -> Expr:
@@ -184,7 +187,7 @@ class Guarantee:
         statement = f"{REGRET_NAMES[self.regret]} at most {str(self.value).removeprefix('at most ')}"
         remarks = [
             *(["on losses fixed in advance"] if self.oblivious else []),
-            *map(free_constant_remark, self.free_constants),
+            *(unmarked(free_constant_remark(symbol)) for symbol in self.free_constants),
         ]
         return f"<{self.theorem}: {'; '.join([f'{statement} at {game}' if game else statement, *remarks])}>"
 
@@ -200,7 +203,7 @@ def free_constant_remark(symbol: Expr) -> str:
     """Many papers call the number of arms K, and that of rounds n."""
     mistaken = {"k": ", not the number of arms", "n": ", not the number of arms or of rounds"}
     kind = "whole number" if symbol.is_integer else "constant"
-    return f"{symbol.name} is a free {kind}{mistaken.get(symbol.name.lower(), '')}"
+    return f"`{symbol.name}` is a free {kind}{mistaken.get(symbol.name.lower(), '')}"
 
 
 def _plain(size: Expr) -> Expr:
@@ -220,8 +223,10 @@ def lower_bound(N: Parameter = N, T: Parameter = T) -> Value:
     It prints rounded down. The result is that of Auer, Cesa-Bianchi, Freund and Schapire, "The Nonstochastic
     Multiarmed Bandit Problem", and is re-derived in docs/derivations.md.
     """
-    game = Setting.checked(N, T)
-    if is_positive(game.T - game.N, or_zero=True) is False:
-        raise invalid("T", T, f"at least N = {game.N} for the lower bound")
-    conditions = worth_stating([*game.demands(), at_most(game.N, game.T)], game.free_symbols - game.names)
-    return Value.exact(sympy.sqrt(game.N * game.T) / 20, rounding="down", conditions=conditions)
+    setting = Setting.checked(N, T)
+    if is_positive(setting.T - setting.N, or_zero=True) is False:
+        raise invalid("T", T, f"at least N = {setting.N} for the lower bound")
+    conditions = worth_stating(
+        [*setting.demands(), at_most(setting.N, setting.T)], setting.free_symbols - setting.names
+    )
+    return Value.exact(sympy.sqrt(setting.N * setting.T) / 20, rounding="down", conditions=conditions)

@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from theory.exact.letters import unmarked
+
 Status = Literal["printed", "repaired", "re-derived", "own", "conjecture"]
 
 STATUSES = {
@@ -32,9 +34,14 @@ class Credit(NamedTuple):
     works: tuple[Work, ...] = ()
 
     @property
+    def cited(self) -> str:
+        """The words with the works in them, and any formulas between backticks."""
+        return self.words.format(*self.works)
+
+    @property
     def source(self) -> str:
-        """The words, with the works cited in plain text."""
-        return self.words.format(*self.works).replace("“", '"').replace("”", '"')
+        """The same in plain text."""
+        return unmarked(self.cited).replace("“", '"').replace("”", '"')
 
 
 def credit(status: Status, words: str, *works: Work) -> Credit:

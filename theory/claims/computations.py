@@ -96,7 +96,7 @@ def by(*claims: Claim) -> Computation:
         repair = [step.confirmed for step in found.steps if step.role == "beside"]
         return found.verdict == "holds" or (found.verdict == "fails" and bool(repair) and all(repair))
 
-    names = [claim.id + " as corrected" * (claim.finding.verdict == "fails") for claim in claims]
+    names = [f"{claim.id} as corrected" if claim.finding.verdict == "fails" else claim.id for claim in claims]
     return Computation(all(map(stands, claims)), "checked there", ", ".join(names))
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from theory.claims.findings import KINDS, Finding
+from theory.exact.letters import marked_parts
 from theory.latex.escaping import escape
 
 PREFACE = (
@@ -60,8 +61,7 @@ def _mathematics(formula: str) -> str:
 
 
 def _typeset(text: str) -> str:
-    parts = text.split("`")
-    return "".join(f"${_mathematics(part)}$" if i % 2 else escape(part) for i, part in enumerate(parts))
+    return "".join(f"${_mathematics(part)}$" if is_math else escape(part) for part, is_math in marked_parts(text))
 
 
 def summary(findings: Sequence[Finding]) -> str:

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from theory.claims.enumeration import BITS
 from theory.exact.balls import precision
+from theory.exact.letters import unmarked
 
 Ruling = Literal["holds", "fails", "undecided"]
 Role = Literal["support", "counterexample", "beside"]
@@ -59,11 +60,6 @@ class Computation(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.text} ({self.method}{'' if self.confirmed else ': NOT CONFIRMED'})"
-
-
-def plain(text: str) -> str:
-    """Text without the backticks that mark its formulas."""
-    return text.replace("`", "")
 
 
 @dataclass(frozen=True)
@@ -124,12 +120,12 @@ class Finding:
     @property
     def printed(self) -> str:
         """The statement as printed, in our words."""
-        return plain(self.statement)
+        return unmarked(self.statement)
 
     @property
     def corrected(self) -> str:
         """The corrected or sharper statement, or "" if there is nothing to add."""
-        return plain(self.correction)
+        return unmarked(self.correction)
 
     @property
     def basis(self) -> str:
@@ -168,13 +164,13 @@ class Finding:
     @property
     def evidence(self) -> str:
         """What was computed, and what was not."""
-        return plain(" ".join(f"{heading}: {text}" for heading, text in self.reasons))
+        return unmarked(" ".join(f"{heading}: {text}" for heading, text in self.reasons))
 
     def as_json(self) -> dict[str, Any]:
         """The finding as plain data."""
         verdict = ("id", "verdict", "verdict_text", "kind", "is_defect", "same_defect_as")
         names = (*verdict, "printed", "corrected", "credit", "basis", "evidence")
-        steps = [step._replace(text=plain(step.text))._asdict() for step in self.steps]
+        steps = [step._replace(text=unmarked(step.text))._asdict() for step in self.steps]
         return {name: getattr(self, name) for name in names} | {
             "given": [proviso._asdict() for proviso in self.given],
             "steps": [step | {"numbers": list(step["numbers"])} for step in steps],
@@ -184,7 +180,7 @@ class Finding:
         return f"<{self.id}: {self.verdict_text} ({self.kind})>"
 
     def __str__(self) -> str:
-        lines = [plain(f"  {heading}: {text}") for heading, text in self.entries]
+        lines = [unmarked(f"  {heading}: {text}") for heading, text in self.entries]
         return "\n".join([f"{self.id}: {self.verdict_text} ({self.kind})", *lines])
 
 

@@ -1,9 +1,9 @@
-"""A derivation's own letters, kept apart from the symbols that the user made up."""
+"""A derivation's own letters, kept apart from the symbols that the user made up, in formulas and in words."""
 
 import functools
 import itertools
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import sympy
@@ -40,7 +40,25 @@ def renaming(ours: Collection[Expr], users: Collection[Expr], parameters: Mappin
     return found
 
 
+def marked_parts(words: str) -> list[tuple[str, bool]]:
+    """The parts of a sentence, each with whether it is a formula. Formulas stand between backticks."""
+    return [(part, place % 2 == 1) for place, part in enumerate(words.split("`")) if part]
+
+
+def unmarked(words: str) -> str:
+    """A sentence without the backticks that mark its formulas."""
+    return words.replace("`", "")
+
+
+def with_names(formula: str, new_name: Callable[[str], str]) -> str:
+    """The text of a formula, with each name in it replaced."""
+    return re.sub(r"[^\W\d]\w*", lambda name: new_name(name[0]), formula)
+
+
 def renamed_words(words: str, new: Mapping[Expr, Expr]) -> str:
-    """A sentence with the new names. An "a" is a symbol only after a minus."""
+    """A sentence with the new names in its formulas."""
     names = {old.name: symbol.name for old, symbol in new.items()}
-    return re.sub(r"(?<=- )a\b|(?<![\w'.])(?!a\b)\w+", lambda word: names.get(word[0], word[0]), words)
+    return "".join(
+        f"`{with_names(part, lambda name: names.get(name, name))}`" if is_formula else part
+        for part, is_formula in marked_parts(words)
+    )

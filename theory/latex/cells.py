@@ -11,21 +11,16 @@ import sympy
 
 from theory.exact.balls import End
 from theory.exact.held_functions import HeldDecimal
+from theory.exact.letters import marked_parts, with_names
 from theory.exact.parameters import digit_count, invalid
 from theory.exact.printing import Names, Rounding, number_text, to_latex, to_text
 from theory.exact.printing.decimals import exact_decimal, shortened
-from theory.exact.printing.letters import symbol_latex
 from theory.exact.printing.widths import width_of
 from theory.exact.value import Value
 from theory.latex.escaping import escape
 
 LONGEST_UNBROKEN = 6
 """In characters, of a word or a number that is wider than its cell."""
-
-_LETTER = r"(?<![\w'.-])\d*(?:alpha|beta|gamma|delta|epsilon|eta|[B-HJ-Zipsw])(?:_\d)?\b"
-_ATOM = rf"(?:{_LETTER}|\blog\b|\bdiag\b|(?<![\w.])\d+(?![\w.])|(?<=- )a(?:_\d)?\b)"
-_TERM = rf"(?:{_ATOM})?\({_ATOM}(?: [-+] {_ATOM})?\)|log {_ATOM}|{_ATOM}"
-_FORMULA_IN_WORDS = re.compile(rf"((?:{_TERM})(?: ?[-+/<] ?(?:{_TERM}))*)")
 
 
 class TeX(str):
@@ -121,7 +116,7 @@ class Style:
         """A formula in the author's symbols."""
         formula = sympy.S(expr)
         shown = self.distinct_names(formula)
-        text = re.sub(r"[^\W\d]\w*", lambda word: shown.get(word[0], word[0]), to_text(formula))
+        text = with_names(to_text(formula), lambda name: shown.get(name, name))
         return Math(text, lambda width: to_latex(formula, self.names, width))
 
     def parameter(self, value: Any, letter: Any = None) -> Math:
@@ -142,17 +137,15 @@ class Style:
         )
 
     def prose(self, words: str) -> list[Part]:
-        """A derivation's words, with the likes of "1 - delta" and "log N" in them as formulas."""
-        parts: list[Part] = []
-        for piece in _FORMULA_IN_WORDS.split(words):
-            if re.search("[A-Za-z]", piece) and _FORMULA_IN_WORDS.fullmatch(piece):
-                latex = re.sub(
-                    r"\b(?!delta)[a-z]{3,}", lambda w: r"\log" if w[0] == "log" else symbol_latex(w[0]), piece
-                )
-                parts.append(self.template(piece, latex))
-            else:
-                parts.append(piece)
-        return parts
+        """A sentence whose formulas stand between backticks, as in "at least `1 - delta`"."""
+        return [self._marked(part) if is_formula else part for part, is_formula in marked_parts(words)]
+
+    def _marked(self, formula: str) -> Math:
+        def typeset(name: str) -> str:
+            return r"\log" if name == "log" else to_latex(sympy.Symbol(name), self.names)
+
+        text = with_names(formula, lambda name: self.names.get(name, name).lstrip("\\"))
+        return Math.fixed(text, with_names(formula, typeset).replace("*", " "))
 
     def number(self, value: Value) -> Math:
         """A value with no symbols, rounded in its own direction."""

@@ -10,8 +10,9 @@ from sympy import Expr
 from theory.bounds.algorithms.ftpl import FTPL
 from theory.bounds.catalogue import read_law
 from theory.bounds.choosing import bound
-from theory.bounds.derivation import NotApplicableError, Setting
+from theory.bounds.derivation import NotApplicableError
 from theory.bounds.references import CHEN, NEU_BARTOK
+from theory.bounds.setting import Setting
 from theory.exact.balls import exclusive
 from theory.exact.conditions import equal
 from theory.exact.letters import free_name
@@ -20,7 +21,7 @@ from theory.exact.printing import Names, to_latex
 from theory.exact.symbols import N, T
 from theory.exact.value import Value
 from theory.latex.booktabs import ARTICLE_WIDTH
-from theory.latex.bound_cells import at_game, bound_cell, citation, formula_of, no_bound, with_formula
+from theory.latex.bound_cells import bound_cell, citation, formula_of, in_setting, no_bound, with_formula
 from theory.latex.cells import Cell, Math, Part, Style
 from theory.latex.grid import Grid, chosen_columns
 from theory.latex.tabular import Output, Rendered
@@ -55,8 +56,8 @@ def _neatest(formula: Expr) -> Expr:
 class LawRow:
     """The cells about one law in one game. The rows of a table share their `letters`."""
 
-    def __init__(self, law: Distribution, game: Setting, style: Style, letters: dict[Expr, Expr]) -> None:
-        self.given, self.law, self.game, self.style = law, law.subs(game.values), game, style
+    def __init__(self, law: Distribution, setting: Setting, style: Style, letters: dict[Expr, Expr]) -> None:
+        self.given, self.law, self.setting, self.style = law, law.subs(setting.values), setting, style
         self.digits = min(style.digits + SPARE_DIGITS, MOST_DIGITS)
         self.letters = letters
 
@@ -118,12 +119,12 @@ class LawRow:
 
     def expected_max(self) -> Cell:
         """The expected maximum of N draws."""
-        return self._value(lambda: constants.expected_max(self.law, self.game.N, self.digits))
+        return self._value(lambda: constants.expected_max(self.law, self.setting.N, self.digits))
 
     def bound(self, estimator: str) -> Cell:
         """FTPL's bound on the pseudo-regret, at the best scale."""
         try:
-            found = bound(FTPL(self.given, estimator=estimator), self.game.N, self.game.T)
+            found = bound(FTPL(self.given, estimator=estimator), self.setting.N, self.setting.T)
         except NotApplicableError as error:
             return no_bound(error, self.style)
         if found.value.lower is None:
@@ -187,18 +188,20 @@ def table(
     in {"N": "K", "T": "n"}. `format` is "latex" (booktabs, for a line of `width` points), "markdown", "csv"
     or "json". An upper bound on a constant is marked ≤, and an undecided value is never printed as a number.
     """
-    output, style, game = Output(format, caption, label, width), Style(digits, symbols), Setting.checked(N, T)
-    usual = ["hazard_sup", *["mean"] * game.is_numeric, "expected_max", "bound_exact"]
-    names = chosen_columns(usual + ["bound_resampling"] * game.is_numeric if columns is None else columns, HEADINGS)
+    output, style, setting = Output(format, caption, label, width), Style(digits, symbols), Setting.checked(N, T)
+    usual = ["hazard_sup", "expected_max", "bound_exact"]
+    if setting.is_numeric:
+        usual = ["hazard_sup", "mean", "expected_max", "bound_exact", "bound_resampling"]
+    names = chosen_columns(usual if columns is None else columns, HEADINGS)
     rows = []
     letters: dict[Expr, Expr] = {}
     for own_label, given in labelled(laws, "laws", "[Gumbel(), Frechet(2)]"):
-        row = LawRow(as_law(read_law(given) if isinstance(given, str) else given), game, style, letters)
+        row = LawRow(as_law(read_law(given) if isinstance(given, str) else given), setting, style, letters)
         cells: list[Any] = [
             row.bound(name.removeprefix("bound_")) if name.startswith("bound_") else getattr(row, name)()
             for name in names
         ]
         rows.append([row.name(own_label), *cells])
-    title = Cell.of("Perturbations and their constants", *at_game(game, style), ".")
+    title = Cell.of("Perturbations and their constants", *in_setting(setting, style), ".")
     header = {"law": Cell.of("Law")} | {name: HEADINGS[name] for name in names}
     return output.of(Grid(header, rows, title, [legend(rows, style), *_remarks(names)]))

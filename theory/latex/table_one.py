@@ -6,7 +6,7 @@ from typing import NamedTuple
 import sympy
 from sympy import EulerGamma, Expr, Rational, S, log
 
-from theory.bounds.derivation import Setting
+from theory.bounds.setting import Setting
 from theory.exact.balls import exclusive
 from theory.exact.held_functions import substitute
 from theory.exact.printing import Names
@@ -106,7 +106,7 @@ def _printed_rows(style: Style) -> list[_Printed]:
             at_zero(k),
             [],
             style.template("O((1/k)! log(N)**(1/k))", r"O((1/k)!\,\allowbreak(\log N)^{1/k})"),
-            style.prose("The printed entry is an order of growth; ours is an upper bound for every N."),
+            style.prose("The printed entry is an order of growth; ours is an upper bound for every `N`."),
         ),
         _Printed(
             pareto,
@@ -124,7 +124,7 @@ def _printed_rows(style: Style) -> list[_Printed]:
             [],
             style.math(_GAMMA_MAXIMUM),
             [
-                *style.prose("The printed entry is only asymptotic, and 1/beta should multiply every term. "),
+                *style.prose("The printed entry is only asymptotic, and `1/beta` should multiply every term. "),
                 *_both(gamma, _GAMMA_MAXIMUM, {alpha: Rational(5, 2), beta: S.Half, N: S(1000)}, style),
             ],
         ),

@@ -1,11 +1,10 @@
 """A guarantee as a theorem, with its derivation."""
 
-import re
-
 from sympy import Expr
 
-from theory.bounds.derivation import REGRET, Line
 from theory.bounds.guarantee import Guarantee
+from theory.bounds.lemmas import REGRET
+from theory.bounds.steps import Line
 from theory.exact.balls import exclusive
 from theory.exact.conditions import at_most
 from theory.exact.letters import renamed_words
@@ -24,9 +23,9 @@ LONGEST_EXACT_PARAMETER = 7
 """In em. A longer number is shown in decimals."""
 
 _CLAIMS = {
-    "pseudo": "the pseudo-regret R, which is the largest expected regret to one fixed arm, satisfies",
-    "expected": "the expected regret R to the best arm in hindsight satisfies",
-    "tail": "with probability at least 1 - delta the regret R to the best arm in hindsight satisfies",
+    "pseudo": "the pseudo-regret `R`, which is the largest expected regret to one fixed arm, satisfies",
+    "expected": "the expected regret `R` to the best arm in hindsight satisfies",
+    "tail": "with probability at least `1 - delta` the regret `R` to the best arm in hindsight satisfies",
 }
 
 
@@ -38,19 +37,11 @@ def _parameter(letter: Expr, value: Expr, style: Style, line: float) -> Math:
     return Math.fixed(f"{name.text} ~ {near.text}", rf"{name.latex(line)} \approx {near.latex(line)}")
 
 
-def _clause(line: Line, style: Style) -> list[Part]:
-    formula = [] if line.formula is None else [style.math(line.formula)]
-    # Words that end in a verb or a preposition run on into the formula.
-    runs_on = re.search(r"\b(at|most|than|is|it|of|times|below|constant|exponent|pays)$", line.words)
-    runs_on = None if getattr(line.formula, "lhs", None) == REGRET else runs_on
-    return listed(filter(None, [style.prose(line.words) if line.words else [], formula]), " " if runs_on else ": ")
-
-
 def _assumptions(guarantee: Guarantee, style: Style) -> list[list[Part]]:
     lines = [Line("", at_most(2, guarantee.game.N))] if guarantee.game.N.is_Symbol else []
     # Equations fix the parameters, and the setting says if the losses are fixed.
     lines += [line for line in guarantee.condition_lines if line.formula is not None and line.formula.rel_op != "=="]
-    return [[style.math(formula), *(style.prose(f" ({words})") if words else [])] for words, formula in lines]
+    return [[style.math(formula), *(style.prose(f" ({words})") if words else [])] for words, formula, _ in lines]
 
 
 def _setting(guarantee: Guarantee, style: Style, line: float) -> Cell:
@@ -59,13 +50,13 @@ def _setting(guarantee: Guarantee, style: Style, line: float) -> Cell:
     of_game: list[Part] = [", with ", *sizes] if sizes else []
     of_round: list[Part] = [" in round ", style.math(t)] if any(v.has(t) for v in parameters.values()) else []
     parts: list[Part] = [
-        *style.prose("Consider N arms, T rounds and losses in "),
+        *style.prose("Consider `N` arms, `T` rounds and losses in "),
         Math.fixed("[0, 1]"),
         " that are fixed in advance" if guarantee.oblivious else " that may depend on earlier rounds",
         *of_game,
         ". Play ",
         *algorithm_name(guarantee.algorithm, style),
-        ", at " * bool(parameters),
+        ", at " if parameters else "",
         *listed([_parameter(letter, value, style, line)] for letter, value in parameters.items()),
         *of_round,
         ". ",
@@ -87,10 +78,10 @@ def _display(guarantee: Guarantee, style: Style, line: float) -> str:
 
 def _derivation(guarantee: Guarantee, style: Style, line: float) -> list[str]:
     source = Cell.of("Source: ", *citation(guarantee, style))
-    steps: list[str] = []
-    for step in guarantee.step_lines:
-        text = Cell.of(*_clause(step, style)).latex(line - 5)
-        steps.append(f"{steps.pop()} {text}" if steps and step.words.startswith("and") else text)
+    steps = [
+        Cell.of(*style.prose(step.words), ": ", style.math(step.formula)).latex(line - 5)
+        for step in guarantee.step_lines
+    ]
     return [
         r"\begin{proof}[Derivation]\raggedright",
         source.latex(line),

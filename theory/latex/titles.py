@@ -84,10 +84,10 @@ def algorithm_name(algorithm: Any, style: Style) -> list[Part]:
             if value != Importance():
                 details.append([value.title, " ", _in_parentheses(formulas)] if formulas else [value.title])
         elif isinstance(value, Frozen):
-            details.append([*law_name(value, style), " noise" * isinstance(value, Distribution)])
+            details.append([*law_name(value, style), " noise" if isinstance(value, Distribution) else ""])
         elif isinstance(value, str):
             details.append([_ESTIMATORS.get(value, value)])
-    return [_family(algorithm), " with " * bool(details), *listed(details, " and ")]
+    return [_family(algorithm), " with " if details else "", *listed(details, " and ")]
 
 
 def parameters_of(algorithm: Any, taken: Iterable[Expr] = ()) -> dict[Expr, Expr]:

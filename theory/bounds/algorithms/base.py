@@ -6,8 +6,9 @@ from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 from sympy import Expr
 
-from theory.bounds.derivation import Derivation, Regret
+from theory.bounds.derivation import Derivation
 from theory.bounds.references import Credit
+from theory.bounds.setting import Regret
 from theory.exact.conditions import below
 from theory.exact.frozen import Frozen
 from theory.exact.parameters import GAME_SYMBOLS, Parameter, positive
@@ -18,12 +19,15 @@ _Derive = TypeVar("_Derive", bound=Callable[..., Any])
 
 @dataclass(frozen=True)
 class Theorem:
-    """`derive` takes an algorithm and a `Derivation`. It returns the algorithm filled in, and the bound."""
+    """`derive` takes an algorithm and a `Derivation`. It returns the algorithm filled in.
+
+    The bound is the derivation's last line.
+    """
 
     id: str
     regret: Regret
     credit: Credit
-    derive: Callable[[Any, Derivation], tuple["Algorithm", Expr]]
+    derive: Callable[[Any, Derivation], "Algorithm"]
     estimators: tuple[type, ...] = ()
     """The kinds of estimator that it covers, where that is not importance weights alone."""
 

@@ -2,24 +2,19 @@
 
 from typing import Self
 
-import sympy
-from sympy import Expr, Rational, log
+from sympy import E, Expr, Rational, log, sqrt
 
 from theory.bounds.algorithms.base import Algorithm, rate
 from theory.bounds.derivation import Derivation, NotApplicableError
-from theory.bounds.references import (
-    AUER,
-    LS,
-    credit,
-)
-from theory.exact.conditions import below
+from theory.bounds.lemmas import INTEGRATED_TAIL, OURS, REGRET, Lemma, beta, gamma, is_steady, level, likely
+from theory.bounds.references import AUER, LS, credit
+from theory.exact.conditions import at_most, below, equal
 from theory.exact.letters import letter
 from theory.exact.parameters import Parameter, invalid, is_positive
-from theory.exact.symbols import N, T, delta
+from theory.exact.symbols import N, T, delta, eta
 
-beta = sympy.Dummy("beta", positive=True)
 ell = log((N + 1) / delta)
-V = letter("V")
+D, V = letter("D"), letter("V")
 
 SECOND_ORDER = Rational(8, 5)
 PER_ROUND = Rational(15, 4)  # above 1 + 1.6·(e − 1)
@@ -55,50 +50,81 @@ class Exp3P(Algorithm):
         return self.replace(**{name: rule[name] for name in self.left_out})
 
 
-def _tail(proof: Derivation) -> Expr:
-    words = "On every path, with V the sum of the played losses over their probabilities and D arm i's overestimate"
-    proof.conclude(words, N * T * beta + log(N) / beta + letter("D") + SECOND_ORDER * beta * V)
-    proof.step("Except with probability delta/(N + 1) for each arm, D is at most", ell / beta)
-    proof.step("Except with probability delta/(N + 1), beta times V is at most", (sympy.E - 1) * N * T * beta + ell)
-    return proof.conclude("So", (log(N) + ell) / beta + PER_ROUND * N * T * beta + SECOND_ORDER * ell)
+def _covered(algorithm: Algorithm) -> bool:
+    return isinstance(algorithm, Exp3P) and is_steady(algorithm)
 
 
-def _with_bias(algorithm: Exp3P, proof: Derivation, bias: Expr) -> Exp3P:
-    proof.require(below(N * bias, 1), "gamma, the share of exploration, must be below 1")
-    rule = {"eta": bias, "gamma": N * bias, "beta": bias}
+_RULE = (equal(eta, beta), equal(gamma, N * beta), below(N * beta, 1))
+
+PATHWISE = Lemma(
+    "biased estimates",
+    OURS,
+    "On every path, with `V` the sum of the played losses over their probabilities and `D` any overestimate of arm `i`",
+    at_most(REGRET, N * T * beta + log(N) / beta + D + SECOND_ORDER * beta * V),
+    _covered,
+    _RULE,
+    senses=("tail",),
+)
+EVERY_ARM = likely(
+    "every arm's biased estimate",
+    OURS,
+    "No arm's estimate exceeds the truth by much",
+    at_most(D, log(N / level) / beta),
+    _covered,
+    _RULE,
+)
+PLAYED_LOSSES = likely(
+    "weighted played losses",
+    OURS,
+    "The terms of `beta*V` lie in `[0, 1]`, so their sum is not far above its mean",
+    at_most(V, (E - 1) * N * T + log(1 / level) / beta),
+    _covered,
+    _RULE,
+)
+
+
+def _tail(proof: Derivation) -> None:
+    proof.cite(PATHWISE)
+    proof.cite(EVERY_ARM, N * delta / (N + 1))
+    proof.cite(PLAYED_LOSSES, delta / (N + 1))
+    proof.inequality("So", (log(N) + ell) / beta + PER_ROUND * N * T * beta + SECOND_ORDER * ell)
+
+
+def _by_the_rule(algorithm: Exp3P, proof: Derivation) -> Exp3P:
+    proof.require(below(N * beta, 1), "`gamma`, the share of exploration, must be below 1")
+    rule = {"eta": beta, "gamma": N * beta, "beta": beta}
     return Exp3P(**{name: proof.fix(name, algorithm.arguments[name], value) for name, value in rule.items()})
 
 
 @Exp3P.theorem("ls.ex-12.1", "tail", credit("repaired", SOURCE, LS, AUER))
-def any_bias(algorithm: Exp3P, proof: Derivation) -> tuple[Exp3P, Expr]:
+def any_bias(algorithm: Exp3P, proof: Derivation) -> Exp3P:
     """(log N + ℓ)/β + 3.75·NTβ + 1.6ℓ."""
     proof.require_constant(**algorithm.arguments)
     if algorithm.beta == 0:
-        raise NotApplicableError("it needs beta > 0")
-    bias, bound = proof.tune(_tail(proof), beta, algorithm.with_defaults().beta)
-    return _with_bias(algorithm, proof, bias), bound
-
-
-def _for_every_delta(algorithm: Exp3P, proof: Derivation) -> tuple[Exp3P, Expr, Expr]:
-    """The tuning without δ, with a and b such that the regret exceeds a + b·log(1/δ) with probability at most δ."""
+        raise NotApplicableError("it needs `beta > 0`")
     _tail(proof)
-    c = log(N * (N + 1))
-    bias, a = proof.tune(c / beta + PER_ROUND * N * T * beta + SECOND_ORDER * log(N + 1), beta, None)
-    proof.steps.pop()
-    b = 1 / bias + SECOND_ORDER
-    proof.conclude("That is the best beta for the terms without delta, and there", a + b * log(1 / delta))
-    return _with_bias(algorithm, proof, bias), a, b
+    proof.tune(beta, algorithm.with_defaults().beta)
+    return _by_the_rule(algorithm, proof)
+
+
+# At this bias the regret exceeds A + B·log(1/δ) with probability at most δ.
+_C = log(N * (N + 1))
+_BIAS, _A = sqrt(_C) / sqrt(PER_ROUND * N * T), 2 * sqrt(PER_ROUND * N * T) * sqrt(_C) + SECOND_ORDER * log(N + 1)
+_B = 1 / _BIAS + SECOND_ORDER
 
 
 @Exp3P.theorem("ls.ex-12.1h", "tail", credit("repaired", SOURCE, LS, AUER))
-def free_of_delta(algorithm: Exp3P, proof: Derivation) -> tuple[Exp3P, Expr]:
+def free_of_delta(algorithm: Exp3P, proof: Derivation) -> Exp3P:
     """√(15NTc) + 1.6·log(N + 1) + (√(3.75·NT/c) + 1.6)·log(1/δ) for every δ at once, with c = log(N(N + 1))."""
-    filled, a, b = _for_every_delta(algorithm, proof)
-    return filled, a + b * log(1 / delta)
+    _tail(proof)
+    proof.choose("The terms without `delta` are least at", beta, _BIAS, minimises=_C / beta + PER_ROUND * N * T * beta)
+    proof.identity("There", _A + _B * log(1 / delta))
+    return _by_the_rule(algorithm, proof)
 
 
 @Exp3P.theorem("ls.ex-12.1h.mean", "expected", credit("re-derived", SOURCE, LS, AUER))
-def integrated_tail(algorithm: Exp3P, proof: Derivation) -> tuple[Exp3P, Expr]:
+def integrated_tail(algorithm: Exp3P, proof: Derivation) -> Exp3P:
     """`ls.ex-12.1h` with 1 for log(1/δ)."""
-    filled, a, b = _for_every_delta(algorithm, proof)
-    return filled, proof.conclude("Integrating the tail, in expectation", a + b)
+    filled = free_of_delta(algorithm, proof)
+    proof.cite(INTEGRATED_TAIL, _A, _B)
+    return filled

@@ -1,49 +1,41 @@
 """The argument that all gradient-based algorithms share: Lemma 2.1 and Theorem 2.3 of Abernethy, Lee and Tewari."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import sympy
-from sympy import Expr
+from sympy import Dummy, Expr
 
-from theory.bounds.derivation import Derivation, NotApplicableError, Setting
+from theory.bounds.derivation import Derivation, NotApplicableError
+from theory.bounds.lemmas import POWER_SUM, REGRET, Constant, Lemma, fall, first_rate, last_rate, s
 from theory.bounds.references import ALT
-from theory.exact.conditions import at_most, below, equal, is_evident, worth_stating
+from theory.bounds.setting import Setting
+from theory.exact.conditions import at_most, below, is_evident, worth_stating
 from theory.exact.deadline import timed
-from theory.exact.held_functions import power, substitute
+from theory.exact.held_functions import substitute
 from theory.exact.letters import letter
 from theory.exact.parameters import Parameter, exact, invalid, is_positive, positive
-from theory.exact.printing import to_text
 from theory.exact.switches import Abs, Max, Min
-from theory.exact.symbols import N, T, t
+from theory.exact.symbols import N, T, eta, t
 from theory.exact.value import Value
-
-s = sympy.Dummy("s", positive=True)
-"""The scale of the noise or of the regulariser. Like all that theorems solve for, it is no symbol of a user's."""
 
 OVER, UNDER, DIVERGENCE = map(letter, ("over", "under", "div"))
 
+LEMMA_2_1, THEOREM_2_3 = f"{ALT.authors}, Lemma 2.1", f"{ALT.authors}, Theorem 2.3"
 
-def three_penalties(proof: Derivation, span: Expr, divergence: Expr, extra: Expr = sympy.S.Zero) -> Expr:
-    """Lemma 2.1, given the first two penalties at scale 1 and one round's divergence penalty at scale s.
+C, D = sympy.symbols("C D", positive=True, cls=Dummy)
+exponent = Dummy("gamma", positive=True)
+"""At scale 1 the potential is (γ, C)-differentially consistent, and D bounds its first two penalties."""
 
-    `extra` is the cost of a cap or of moving the comparator. No line is true without it.
-    """
-    words = f"Lemma 2.1 of {ALT.authors}: overestimation, underestimation and divergence penalties"
-    proof.conclude(words if extra == 0 else f"{words}, and the cost above", OVER + UNDER + DIVERGENCE + extra)
-    proof.step("Overestimation and underestimation grow with the scale s", at_most(OVER + UNDER, s * span))
-    proof.step("The divergence penalty over all rounds", at_most(DIVERGENCE, T * divergence))
-    return proof.conclude("Together", s * span + T * divergence + extra)
+_CONSISTENCY = C  # for `gbpa_bound`, whose argument has that name
+CONSISTENT_DIVERGENCE = T * C * N ** (2 - exponent) / (2 * s)
 
 
-def divergence_per_round(proof: Derivation, gamma: Expr, C: Expr) -> Expr:
-    """Theorem 2.3 at scale s, with Σ p^(γ−1) ≤ N^(2−γ). The caller sees to 1 ≤ γ ≤ 2."""
-    proof.step("The potential is differentially consistent, with exponent", equal(letter("gamma"), gamma))
-    proof.step("and, at scale s, with constant", C / s)
-    divergence = C * N ** (2 - gamma) / (2 * s)
-    proof.step(
-        f"By Theorem 2.3 of {ALT.authors} and Hölder's inequality, one round's divergence is at most", divergence
-    )
-    return divergence
+def penalties(name: str, extra: str, cost: Expr, covers: Callable[[Any], bool], *needs: Any) -> Lemma:
+    """Lemma 2.1, with the cost of a cap or of moving the comparator. No line is true without that."""
+    words = f"Overestimation, underestimation and divergence penalties{extra}"
+    return Lemma(name, LEMMA_2_1, words, at_most(REGRET, OVER + UNDER + DIVERGENCE + cost), covers, needs)
 
 
 def _degree(expr: Expr) -> Expr | None:
@@ -51,12 +43,12 @@ def _degree(expr: Expr) -> Expr | None:
     if expr == t or not expr.has(t):
         return sympy.S.One if expr == t else sympy.S.Zero
     if expr.is_Pow or isinstance(expr, sympy.exp):
-        base, exponent = expr.args if expr.is_Pow else (sympy.E, expr.args[0])
-        if exponent.has(t):  # b^(c·log t)
-            degree = exponent / sympy.log(t) * sympy.log(base)
+        base, order = expr.args if expr.is_Pow else (sympy.E, expr.args[0])
+        if order.has(t):  # b^(c·log t)
+            degree = order / sympy.log(t) * sympy.log(base)
             return None if degree.has(t) else degree
         inner = _degree(base)
-        return None if inner is None else inner * exponent
+        return None if inner is None else inner * order
     parts = [_degree(part) for part in expr.args]
     if None in parts:
         return None
@@ -65,30 +57,20 @@ def _degree(expr: Expr) -> Expr | None:
     return parts[0] if isinstance(expr, sympy.Add | Abs | Min | Max) and len(set(parts)) == 1 else None
 
 
-def power_schedule(proof: Derivation, name: str, falling: Expr) -> tuple[Expr, Expr]:
-    """For a rate c·t^(−k) with 0 < k < 1: its last value, and a bound on its sum over the rounds."""
-    exponent = _degree(falling)
-    if exponent is None or False in (is_positive(proof.game.at(margin)) for margin in (-exponent, 1 + exponent)):
-        raise NotApplicableError(f"it needs {name} = c*t**(-k) with 0 < k < 1, not {to_text(falling)}")
-    for condition in worth_stating([below(0, -exponent), below(-exponent, 1)], ()):
+def power_schedule(proof: Derivation, name: str) -> None:
+    """Require that eta is c·t^(−k) with 0 < k < 1, and bound its sum over the rounds."""
+    rate = substitute(proof.definitions[eta], proof.definitions)
+    degree = _degree(rate)
+    if degree is None or False in (is_positive(proof.setting.at(margin)) for margin in (-degree, 1 + degree)):
+        raise NotApplicableError(f"it needs {name} = c*t**(-k) with 0 < k < 1, not ", proof.known(rate))
+    for condition in worth_stating([below(0, -degree), below(-degree, 1)], ()):
         proof.require(condition, "the power at which the rate falls")
-    coefficient = substitute(falling, {t: sympy.S.One})
-    if not is_evident(below(0, coefficient)):
-        proof.require(below(0, coefficient), "the first rate")
-    total = coefficient * power(T, 1 + exponent) / (1 + exponent)
-    proof.step("The rate falls, so its sum is at most its integral", at_most(sympy.Sum(falling, (t, 1, T)), total))
-    return substitute(falling, {t: T}), total
-
-
-def anytime_penalties(proof: Derivation, span: Expr, gamma: Expr, C: Expr, scale: Expr) -> Expr:
-    """Lemma 2.1 and Theorem 2.3 for FTRL with a scale that grows with the round."""
-    per_rate = divergence_per_round(proof, gamma, C) * s
-    last_rate, total_rate = power_schedule(proof, "the learning rate 1/scale", 1 / scale)
-    proof.step(
-        "A growing scale only lowers the potential, so the last scale pays",
-        at_most(OVER + UNDER, span / last_rate),
-    )
-    return proof.conclude("Together", span / last_rate + per_rate * total_rate)
+    proof.let(fall, -degree)
+    proof.let(first_rate, substitute(rate, {t: sympy.S.One}))
+    proof.let(last_rate, substitute(rate, {t: T}))
+    if not is_evident(below(0, proof.known(first_rate))):
+        proof.require(below(0, first_rate), "the first rate")
+    proof.cite(POWER_SUM)
 
 
 @timed()
@@ -107,26 +89,30 @@ def gbpa_bound(
     Source: Abernethy, Lee and Tewari, "Fighting Bandits with a New Kind of Smoothness", Lemma 2.1 and Theorem 2.3.
     """
     proof = Derivation(Setting.checked(N, T))
-    exponent = exact(gamma, "gamma")
-    if False in (is_positive(proof.game.at(margin), or_zero=True) for margin in (exponent - 1, 2 - exponent)):
+    power = exact(gamma, "gamma")
+    if False in (is_positive(proof.setting.at(margin), or_zero=True) for margin in (power - 1, 2 - power)):
         raise invalid("gamma", gamma, "from 1 to 2")
+    proof.let(exponent, power)
+    demands = [*proof.setting.demands(), at_most(1, power), at_most(power, 2)]
 
-    demands = [*proof.game.demands(), at_most(1, exponent), at_most(exponent, 2)]
+    def take(symbol: Expr, name: str, given: Parameter | Value) -> None:
+        if isinstance(given, Value):
+            proof.certify(Constant(symbol, name, lambda value, _: value), given)
+        else:
+            proof.let(symbol, positive(given, name))
+        positive(proof.setting.at(proof.known(symbol)), name)
+        demands.append(below(0, proof.known(symbol)))
 
-    def constant(name: str, given: Parameter | Value) -> Expr:
-        known = proof.constant(name, name, given) if isinstance(given, Value) else positive(given, name)
-        positive(proof.game.at(known), name)
-        demands.append(below(0, known))
-        return known
-
-    span, divergence = (
-        constant("overestimation", overestimation),
-        divergence_per_round(proof, exponent, constant("C", C)),
-    )
-    given = None if scale is None else constant("scale", scale)
-    value = proof.value(proof.tune(three_penalties(proof, span, divergence), s, given)[1])
+    take(D, "overestimation", overestimation)
+    take(_CONSISTENCY, "C", C)
+    proof.inequality("The user vouches for the lemmas' premises", s * D + CONSISTENT_DIVERGENCE)
+    if scale is None:
+        proof.tune(s, None)
+    else:
+        take(s, "scale", scale)
+    value = proof.value()
     for condition in worth_stating(
-        demands, sympy.Tuple(*demands).free_symbols - set(proof.enclosures) - proof.game.names
+        demands, sympy.Tuple(*demands).free_symbols - set(proof.enclosures) - proof.setting.names
     ):
         proof.require(condition)
     return replace(value, conditions=proof.open_conditions()) if value.lower is None else value

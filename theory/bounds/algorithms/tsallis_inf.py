@@ -1,21 +1,18 @@
 """Tsallis-INF: FTRL with Tsallis entropy ½ and a scale that grows with the round."""
 
-from sympy import Expr, S, log, sqrt
+from sympy import S, log, sqrt
 
 from theory.bounds.algorithms import ftrl
 from theory.bounds.algorithms.base import Algorithm
 from theory.bounds.algorithms.estimators import Baseline
-from theory.bounds.algorithms.gbpa import DIVERGENCE, OVER, UNDER
+from theory.bounds.algorithms.ftrl_lemmas import RANGE, epsilon
+from theory.bounds.algorithms.gbpa import DIVERGENCE
 from theory.bounds.derivation import Derivation
-from theory.bounds.references import (
-    ZIMMERT_SELDIN,
-    credit,
-)
-from theory.exact.conditions import at_most
-from theory.exact.held_functions import substitute
+from theory.bounds.lemmas import HARMONIC_SUM, OURS, RATES, Lemma
+from theory.bounds.references import ZIMMERT_SELDIN, credit
+from theory.exact.conditions import at_most, equal
 from theory.exact.parameters import choice
-from theory.exact.symbols import N, T, t
-from theory.smoothing.regularizers.constants import span
+from theory.exact.symbols import N, T, eta, t
 from theory.smoothing.regularizers.separable import Tsallis
 
 
@@ -39,16 +36,28 @@ class TsallisINF(Algorithm):
         return ftrl.FTRL(Tsallis(S.Half), sqrt(t) / 2, Baseline("1/2 if p >= 16/t else 0"))
 
 
+REDUCED_VARIANCE = Lemma(
+    "reduced variance",
+    OURS,
+    "Each of the first 16 rounds has divergence at most 1, and the later ones are centred at `1/2`",
+    at_most(DIVERGENCE, 16 + sqrt(N) / 4 * RATES + 9 * N * HARMONIC_SUM.statement.lhs),
+    lambda algorithm: algorithm == TsallisINF("reduced-variance"),
+    (equal(eta, 2 / sqrt(t)),),
+)
+
+
 @TsallisINF.theorem("tsallis-inf", "pseudo", credit("re-derived", "{}, Theorem 1", ZIMMERT_SELDIN))
-def anytime(algorithm: TsallisINF, proof: Derivation) -> tuple[TsallisINF, Expr]:
+def anytime(algorithm: TsallisINF, proof: Derivation) -> TsallisINF:
     """4√(NT) + 1 with importance weights, and 2√(NT) + 14·N·log T + 16 with reduced variance."""
     leader = algorithm.composition
     if algorithm.estimator == "importance":
         ftrl.anytime(leader, proof)
-        return algorithm, proof.conclude("That is below the usual statement", 4 * sqrt(N * T) + 1)
-    penalty = substitute(leader.scale, {t: T}) * span(leader.regularizer, S.Zero)
-    proof.step("A growing scale only lowers the potential, so the last scale pays", at_most(OVER + UNDER, penalty))
-    proof.step("Each of the first 16 rounds has divergence at most 1")
-    proof.step("Centred at 1/2, a later round has expected divergence at most", sqrt(N) / (2 * sqrt(t)) + 9 * N / t)
-    proof.step("Over all rounds", at_most(DIVERGENCE, sqrt(N * T) + 9 * N * log(T) + 16))
-    return algorithm, proof.conclude("Together they are below", 2 * sqrt(N * T) + 14 * N * log(T) + 16)
+        proof.inequality("That is below the usual statement", 4 * sqrt(N * T) + 1)
+        return algorithm
+    proof.let(epsilon, S.Zero)
+    proof.certify(RANGE, leader.regularizer)
+    ftrl.growing_scale(proof, leader.scale)
+    proof.cite(REDUCED_VARIANCE)
+    proof.cite(HARMONIC_SUM)
+    proof.inequality("Together they are below", 2 * sqrt(N * T) + 14 * N * log(T) + 16)
+    return algorithm
