@@ -199,7 +199,7 @@ class Checker:
             self.certified[constant.letter] = relation.lhs if relation.lhs in self.proof.enclosures else relation.rhs
 
     def move(self, move):
-        words, relation, kind = move.line
+        words, relation, kind, _ = move.line
         if kind == "cited":
             demand(move.cites in TRUSTED, f"{words}: it cites nothing that the package states")
             check = self.lemma if isinstance(move.cites, Lemma) else self.constant

@@ -96,7 +96,7 @@ def _apply(theorem: Theorem, algorithm: Algorithm, setting: Setting, regret: Reg
         proof.conditions.append(Line(words, at_most(L, proof.best_loss)))
     conditions = list(dict.fromkeys(proof.conditions))
     users = algorithm.free_symbols | setting.free_symbols
-    lines = with_distinct_letters(conditions, proof.lines(), users, algorithm.arguments)
+    lines = with_distinct_letters(conditions, [move.line for move in proof.moves], users, algorithm.arguments)
     return Guarantee(
         algorithm=filled.subs(proof.ends("upper")).subs(setting.values),
         regret=regret,

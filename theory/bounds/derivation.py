@@ -52,10 +52,9 @@ class OtherKindError(NotApplicableError):
 
 
 class Move(NamedTuple):
-    """A step in letters, with what it rests on. `values` are those that the letters had by then."""
+    """A step in letters, with what it rests on."""
 
     line: Line
-    values: Mapping[Expr, Expr]
     cites: Lemma | Constant | None = None
     at: Any = None
     """The values of a lemma's free letters, or the part that a constant is of."""
@@ -99,7 +98,7 @@ class Derivation:
         return substitute(expr, self.values)
 
     def _add(self, kind: StepKind, words: str, formula: Any, **grounds: Any) -> None:
-        self.moves.append(Move(Line(words, formula, kind), self.values, **grounds))
+        self.moves.append(Move(Line(words, formula, kind, tuple(self.values.items())), **grounds))
 
     def let(self, symbol: Expr, definition: Expr) -> None:
         """Give a letter its value, without a line."""
@@ -115,10 +114,7 @@ class Derivation:
 
     def cite(self, lemma: Lemma, *free: Expr) -> None:
         """State a lemma, at these values of its free letters."""
-        at = dict(zip(lemma.free, free, strict=True))
-        statement = with_values(lemma.statement, at) if at else lemma.statement
-        risk = "" if lemma.fails == 0 else f", except with probability `{to_text(substitute(lemma.fails, at))}`"
-        self._add("cited", f"{lemma.words}{risk} ({lemma.source})", statement, cites=lemma, at=at)
+        self._add("cited", *lemma.stated_at(free), cites=lemma, at=dict(zip(lemma.free, free, strict=True)))
 
     def identity(self, words: str, bound: Expr) -> None:
         """The last bound on R equals this one."""
@@ -212,16 +208,6 @@ class Derivation:
         for line in (*constant.working(part), Line(words[0].upper() + words[1:], relation)):
             self._add("cited", line.words, line.formula, cites=constant, at=part)
         self.let(symbol, symbol if symbol in self.enclosures else relation.rhs)
-
-    def lines(self) -> list[Line]:
-        """The steps, each with the values that its letters had. A letter that a line is about stays."""
-
-        def shown(line: Line, values: Mapping[Expr, Expr]) -> Line:
-            left, right = line.formula.args
-            left = substitute(left, values) if isinstance(left, sympy.Sum) else left
-            return line._replace(formula=line.formula.func(left, substitute(right, values), evaluate=False))
-
-        return [shown(move.line, move.values) for move in self.moves]
 
     def ends(self, side: str) -> dict[Expr, Expr]:
         """The "lower" or "upper" end of each enclosed constant."""

@@ -105,12 +105,12 @@ class Guarantee:
     @functools.cached_property
     def conditions(self) -> tuple[Step, ...]:
         """What the statement assumes. Those with numbers have been certified."""
-        return tuple(Step(*line) for line in self.condition_lines)
+        return tuple(line.as_step() for line in self.condition_lines)
 
     @functools.cached_property
     def steps(self) -> tuple[Step, ...]:
         """The derivation, line by line. The last line is the bound."""
-        return tuple(Step(*line) for line in self.step_lines)
+        return tuple(line.as_step() for line in self.step_lines)
 
     @property
     @exclusive

@@ -3,6 +3,7 @@
 Each is stated once, in letters, beside the algorithm that it is about. Those here hold for every algorithm.
 """
 
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +13,9 @@ from sympy import Dummy, Expr, S, log
 
 from theory.bounds.setting import REGRETS, Regret
 from theory.bounds.steps import Line
-from theory.exact.conditions import at_most, below, equal
+from theory.exact.conditions import at_most, below, equal, with_values
+from theory.exact.held_functions import substitute
+from theory.exact.printing import to_text
 from theory.exact.switches import Min
 from theory.exact.symbols import T, delta, eta, t
 from theory.exact.value import Value
@@ -51,6 +54,13 @@ class Lemma:
     """The sense of its statement, where that is not its premise's."""
     fails: Expr = S.Zero
     """The probability with which it may fail."""
+
+    @functools.lru_cache(maxsize=256)  # noqa: B019 (lemmas live as long as their modules)
+    def stated_at(self, free: tuple[Expr, ...]) -> tuple[str, Any]:
+        """Its words and its statement, at these values of its free letters."""
+        at = dict(zip(self.free, free, strict=True))
+        risk = "" if self.fails == 0 else f", except with probability `{to_text(substitute(self.fails, at))}`"
+        return f"{self.words}{risk} ({self.source})", with_values(self.statement, at)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ import sympy
 from sympy import Expr
 
 from theory.exact.conditions import own_symbols, with_values
+from theory.exact.held_functions import substitute
 from theory.exact.letters import renamed_words, renaming, unmarked
 from theory.exact.printing import to_text
 
@@ -19,6 +20,20 @@ class Line(NamedTuple):
     words: str
     formula: Any = None
     kind: StepKind | None = None
+    values: tuple[tuple[Expr, Expr], ...] = ()
+    """The values that its letters had by then. They are put in only when the line is shown."""
+
+    def shown(self) -> "Line":
+        """The line with its letters' values. A letter that it is about stays."""
+        if not self.values:
+            return self
+        values, (left, right) = dict(self.values), self.formula.args
+        left = substitute(left, values) if isinstance(left, sympy.Sum) else left
+        return Line(self.words, self.formula.func(left, substitute(right, values), evaluate=False), self.kind)
+
+    def as_step(self) -> "Step":
+        """The same as text."""
+        return Step(self.words, self.shown().formula, self.kind)
 
 
 class Step(str):
@@ -48,6 +63,7 @@ def with_distinct_letters(
     """Both lists of lines, with other names for our letters where the user's symbols have theirs."""
     if not own_symbols(users):
         return [tuple(conditions), tuple(steps)]
+    steps = [line.shown() for line in steps]
     formulas = [line.formula for line in (*conditions, *steps) if line.formula is not None]
     new = renaming(own_symbols(sympy.Tuple(*formulas).atoms(sympy.Symbol)), own_symbols(users), parameters)
 

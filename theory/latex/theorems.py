@@ -41,7 +41,7 @@ def _assumptions(guarantee: Guarantee, style: Style) -> list[list[Part]]:
     lines = [Line("", at_most(2, guarantee.game.N))] if guarantee.game.N.is_Symbol else []
     # Equations fix the parameters, and the setting says if the losses are fixed.
     lines += [line for line in guarantee.condition_lines if line.formula is not None and line.formula.rel_op != "=="]
-    return [[style.math(formula), *(style.prose(f" ({words})") if words else [])] for words, formula, _ in lines]
+    return [[style.math(formula), *(style.prose(f" ({words})") if words else [])] for words, formula, *_ in lines]
 
 
 def _setting(guarantee: Guarantee, style: Style, line: float) -> Cell:
@@ -79,7 +79,7 @@ def _display(guarantee: Guarantee, style: Style, line: float) -> str:
 def _derivation(guarantee: Guarantee, style: Style, line: float) -> list[str]:
     source = Cell.of("Source: ", *citation(guarantee, style))
     steps = [
-        Cell.of(*style.prose(step.words), ": ", style.math(step.formula)).latex(line - 5)
+        Cell.of(*style.prose(step.words), ": ", style.math(step.shown().formula)).latex(line - 5)
         for step in guarantee.step_lines
     ]
     return [
@@ -112,10 +112,10 @@ def theorem(
         raise invalid("guarantee", guarantee, "a Guarantee, such as bound(Exp3())")
     check_label(label)
     style, line = Style(digits, symbols), whole(width, "width", 200, 2000) / POINTS_PER_EM * 0.95
-    shown = (*guarantee.condition_lines, *(guarantee.step_lines if derivation else ()))
+    stated = (*guarantee.condition_lines, *(guarantee.step_lines if derivation else ()))
     formulas = [
         *parameters_of(guarantee.algorithm, guarantee.game.free_symbols),
-        *(s.formula for s in shown if s.formula is not None),
+        *(s.shown().formula for s in stated if s.formula is not None),
     ]
     style.distinct_names(guarantee.regret_symbol, guarantee.expr, *guarantee.game.values, *formulas)
     kind = "conjecture" if guarantee.status == "conjecture" else "theorem"
