@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from sympy import S
 
 from sims.engine import loop, streams
 from sims.engine.loop import Plan, Results
@@ -28,10 +29,12 @@ def rate_rows(rates: Sequence[Rate], first: int, last: int) -> Floats:
     rounds = np.arange(first, (last if is_varying(rates) else first) + 1, dtype=float)
     rows = np.zeros((len(rounds), len(rates)))
     for column, (formula, name, most) in enumerate(rates):
+        if formula is S.Zero:  # a part that is switched off
+            continue
         with np.errstate(all="ignore"):
             rows[:, column] = values = in_floats(formula)(rounds)
         wrong = np.flatnonzero(~((values >= 1e-150) & (values <= most)))
-        if name is not None and formula != 0 and wrong.size:
+        if name is not None and wrong.size:
             raise ValueError(
                 f"{name} must be positive and at most {most:g} to be played, "
                 f"not {values[wrong[0]]:g} in round {first + wrong[0]}"
