@@ -116,6 +116,13 @@ def test_verdicts(inequality, where, outcome):
         ("n >= 1", "positive integers m, n <= 10", "two ways"),
         ("j >= 1", "1 <= i, j integers", "two ways"),
         ("y > 0", "0 < x, y in R", "two ways"),
+        ("n <= 1", "positive integers m and n, p in [0,1]", "two ways"),
+        ("n^2 >= n", "integers m and n >= 0", "two ways"),
+        ("n*x >= x", "positive integer m and n, x > 0", "two ways"),
+        ("q <= 1/2", "0 < p, q, p <= 1/2", "two ways"),
+        ("m*n*p >= p", "m, n > 0, integers, p in (0,1)", "not a comparison"),
+        ("x > 0", "x > 1, 1 > 2", "no values satisfy"),
+        (sympy.Piecewise((1, sympy.Xor(theory.x > 0, T > 2)), (0, True)) >= theory.x, None, "cannot use"),
         ("q >= 1/2", "0 <= p, q, n >= 1", "two ways"),
         ("a*n >= 1", "a > 0, n >= 1, a positive integer", "two ways"),
         ("n^2 >= n", "n >= 0, an integer", "used nowhere"),
@@ -132,6 +139,10 @@ def test_verdicts(inequality, where, outcome):
 def test_what_can_be_misread_is_refused(inequality, where, cause):
     with pytest.raises(ValueError, match=cause):
         prove(inequality, where)
+
+
+def test_an_infinite_bound_is_no_condition():
+    assert prove("x + 2 > 0", "x in (0, oo)").steps == prove("x + 2 > 0", "x > 0").steps
 
 
 def test_sympy_evaluates_no_float_for_us_and_keeps_its_ways_for_others(monkeypatch):

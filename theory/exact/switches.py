@@ -319,6 +319,8 @@ def held(expr: Any, atoms: Mapping[Expr, Expr] | None = None) -> Expr:
         return S.One if expr else S.Zero
     if isinstance(expr, sympy.Piecewise):
         return cases(*((held(value, atoms), held(test, atoms)) for value, test in expr.args))
+    if not (isinstance(expr, Expr | sympy.Rel) or expr.func in _LOGIC):
+        raise ValueError(f"cannot use {expr}: write a test with comparisons, & and |")
     arguments = tuple(held(argument, atoms) for argument in expr.args)
     if isinstance(expr, sympy.Rel):
         return COMPARISONS[expr.rel_op](*arguments)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from theory.exact.formula import refuse_thousands, shorten
 
-_NAME = r"(?!(?:positive|negative|nonnegative|nonpositive|nonzero|even|odd|and)\b)[^\W\d]\w*"
+_NAME = r"(?!(?:positive|negative|nonnegative|nonpositive|nonzero|even|odd|and|[Ii]ntegers?|int|[Rr]eals?)\b)[^\W\d]\w*"
 _NAMES = rf"(?P<names>{_NAME}(?:\s*(?:,|\band\b)\s*{_NAME})*)"
 _KIND = r"(?:(?P<sign>positive|non-?negative)\s+)?(?P<kind>[Ii]nteger|int|[Rr]eal)s?"
 _DECLARATIONS = [
@@ -16,26 +16,38 @@ _DECLARATIONS = [
 _BOUNDED_INTEGER = re.compile(r"integer\s+(.+)|(.+)\s+integer")
 _SHARED_BOUND = re.compile(rf"({_NAME}(?:\s*,\s*{_NAME})+)(\s*(?:[<>≤≥∈]|\bin\b).*)")
 _MEMBERSHIP = re.compile(rf"({_NAME})\s*(?:\bin\b|∈)\s*([\[(])([^,]+),([^,]+)([\])])")
-_NEXT = r"\s*(?:,|\band\b)\s*"
-_FIRST = rf"({_NAME})\b(?!(?:{_NEXT}{_NAME})*{_NEXT}\1\b)"  # a list that names it again has begun after it
-_LIST = rf"{_FIRST}(?:\s*,\s*{_NAME})+\s*"
-# In "0 < x, y < 1", "1 <= i, j integers" and "integer m, n >= 1", each end may apply to the whole list.
-_AMBIGUOUS = [
-    *(re.compile(rf"[{way}]=?\s*{_LIST}[{way}]") for way in ("<≤", ">≥")),
-    re.compile(rf"[<>≤≥]=?\s*{_LIST}(?:\s(?:are\s+)?(?:[\w-]+\s+)?(?:integers|reals?)|(?:\sin|∈)\s*[Rℝ])\b"),
-    re.compile(rf"[<>≤≥]=?\s*{_FIRST}\s*,\s*{_NAME}{_NEXT}"),
-    # In "n >= 1, a positive integer", a may be the article.
-    re.compile(r"(?:[,;]|\band)\s*a\s+(?:positive|non-?negative|real)\b"),
-    re.compile(rf"\b(?:[Ii]nteger|int|[Rr]eal)s?\s+{_LIST}(?:[<>≤≥∈]|\bin\b)"),
-]
+_OPEN_END = re.compile(rf"(?:(?P<way>[<>≤≥])=?\s*|\b{_KIND}\s+)(?P<name>{_NAME})$")
+_OPEN_START = re.compile(rf"{_NAMES}\s*(?P<rest>(?:[<>≤≥∈:]|\b[^\W\d]).*)")
+_WAYS = str.maketrans("≤≥", "<>")
 _VARIABLE = re.compile(rf"(?<![\w.])(?!(?:e|E|pi|π|EulerGamma|oo|inf)\b){_NAME}\b(?!\s*\()")
+
+
+def _names(listed: str) -> list[str]:
+    return re.split(r"\s*(?:,|\band\b)\s*", listed)
+
+
+def _may_be_one_list(before: str, mark: str, after: str) -> bool:
+    """Whether the name that ends one clause and those that start the next may belong together, as in "0 < x, y < 1"."""
+    if re.match(r"a\s+(?:positive|non-?negative|real)\b", after):  # as in "n >= 1, a positive integer"
+        return True
+    end, start = _OPEN_END.search(before), _OPEN_START.fullmatch(after)
+    if end is None or start is None:
+        return False
+    names, way = _names(start["names"]), start["rest"][0].translate(_WAYS)
+    is_bound = way in "<>∈" or bool(re.match(r"in\s*[\[(]", start["rest"]))
+    if end["name"] == names[0] or (end["name"] in names and not is_bound):  # it is named again, so a list begins
+        return False
+    if len(names) > 1:
+        return True
+    if end["way"] is None:  # "integer m, n >= 1"
+        return is_bound and (mark == "," or "s " in end[0])
+    is_plural = re.search(r"(?:integers|[Rr]eals?|\b[Rℝ])$", after) and not is_bound
+    return mark == "," and (way == end["way"].translate(_WAYS) or bool(is_plural))
 
 
 def clauses(text: str) -> list[str]:
     """The parts of a condition between commas, semicolons and "and", outside brackets."""
-    if any(pattern.search(text) for pattern in _AMBIGUOUS):
-        raise ValueError(f"{shorten(text)} can be read in two ways: give each variable its own condition")
-    parts, depth, start = [], 0, 0
+    parts, marks, depth, start = [], [], 0, 0
     for mark in re.finditer(r"[(\[]|[)\]]|[,;&]|\band\b", text):
         depth += (mark[0] in "([") - (mark[0] in ")]")
         if depth == 0 and mark[0] not in ")]":
@@ -43,8 +55,13 @@ def clauses(text: str) -> list[str]:
             part = text[start : mark.start()].strip()
             if not re.fullmatch(_NAMES, part):  # "m, n integer" is one clause
                 parts.append(part)
+                marks.append(mark[0])
                 start = mark.end()
-    return [part for part in (*parts, text[start:].strip()) if part]
+    parts.append(text[start:].strip())
+    for before, joint, after in zip(parts, marks, parts[1:], strict=False):
+        if joint in (",", "and") and _may_be_one_list(before, joint, after):
+            raise ValueError(f"{shorten(text)} can be read in two ways: give each variable its own condition")
+    return list(filter(None, parts))
 
 
 @dataclass
@@ -59,7 +76,7 @@ class Conditions:
     def add(self, text: str) -> None:
         """Take in one clause."""
         if match := next(filter(None, (pattern.fullmatch(text) for pattern in _DECLARATIONS)), None):
-            for name in re.split(r"\s*(?:,|\band\b)\s*", match["names"]):
+            for name in _names(match["names"]):
                 self._declare(name, match["kind"].lower() not in ("real", "r", "ℝ"), match["sign"])
         elif match := _BOUNDED_INTEGER.fullmatch(text):
             names = set(_VARIABLE.findall(match[1] or match[2])) - {"in"}

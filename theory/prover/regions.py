@@ -97,6 +97,8 @@ def _satisfying(condition: Relation, patch: Patch, sign_of: SignOf) -> list[Patc
 
 def _tightened(condition: Relation, integers: Sequence[Expr]) -> Relation:
     """A condition on whole numbers, with its bound moved to the nearest whole number."""
+    if not condition.expr.free_symbols:
+        return condition
     constant, rest = condition.expr.as_independent(*condition.expr.free_symbols, as_Add=True)
     scale, rest = rest.primitive() if rest.is_Add else rest.as_coeff_Mul(rational=True)
     scale, rest = abs(scale), rest if scale > 0 else -rest
