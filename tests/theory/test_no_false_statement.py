@@ -303,6 +303,17 @@ def test_a_bound_states_the_signs_that_it_needs(algorithm, game, condition):
     assert all(r"\mbox{if }" in text for text in (found.latex(), found._repr_latex_(), theory.macros({"Ours": found})))
 
 
+def test_conditions_outlast_their_symbols_and_match_the_formula():
+    assert str(theory.gbpa_bound(1, hazard_sup(theory.Gamma("a")), 2, 10, 1000)) == "200 if a >= 1"
+    assert bound(FTRL(LogBarrier()), N=10).latex().endswith(r"\mbox{if }N < T")
+    assert bound(FTRL(LogBarrier()), N="K").latex().endswith(r"\mbox{if }N < T")
+
+
+def test_a_shape_that_is_one_in_this_game_has_its_bound():
+    exactly = [bound(FTPL(theory.Weibull(k), estimator="exact"), 2, 1000, theorem="alt.thm-4.2") for k in ("N/2", 1)]
+    assert float(exactly[0]) == pytest.approx(float(exactly[1]))
+
+
 def test_a_guarantee_shows_the_losses_that_it_is_about():
     small, fixed = bound(FTRL(LogBarrier()), 2, 1000, best_loss=0), bound(Exp3(), regret="expected", oblivious=True)
     assert "best_loss=0" in repr(small)
@@ -322,6 +333,8 @@ def test_what_cannot_be_stated_truly_is_refused():
         bound(Exp3IX(), delta="delta/N")
     with pytest.raises(ValueError, match="apart"):
         theorem(bound(FTPL(Gumbel(), scale=5, cap=10)), symbols={"N": "M"})
+    with pytest.raises(ValueError, match="apart"):
+        theorem(bound(Exp3("κ + kappa")))
 
 
 def test_noise_of_any_size_gets_the_same_bound():

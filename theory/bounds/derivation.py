@@ -22,7 +22,7 @@ from theory.exact.held_functions import HeldDecimal, substitute
 from theory.exact.letters import letter, unmarked
 from theory.exact.parameters import is_positive
 from theory.exact.printing import rounded, to_text
-from theory.exact.switches import has_no_value
+from theory.exact.switches import has_no_value, held
 from theory.exact.symbols import t
 from theory.exact.value import Value
 from theory.smoothing.tuning import balance
@@ -194,6 +194,11 @@ class Derivation:
     def certify(self, constant: Constant, part: Any) -> None:
         """Give a constant's letter its closed form, or else an enclosure, in which case the letter stays."""
         symbol, words, value = constant.letter, constant.words, constant.find(part, self)
+        if isinstance(value.expr, sympy.Piecewise) and value.expr.has(sympy.oo):  # finite only at some values
+            if not (there := self.setting.at(held(value.expr))).is_Rational:
+                raise NotApplicableError(f"{words} {'may be infinite' if there.free_symbols else 'is not finite'}")
+            self.only_for |= self.setting.values
+            value = Value.exact(there)
         if value.is_infinite or any(form is not None and form.has(sympy.oo) for form in (value.expr, value.at_most)):
             raise NotApplicableError(f"{words} is not finite")
         for condition in value.conditions:

@@ -15,7 +15,7 @@ from theory.bounds.references import Credit, Status, Work
 from theory.bounds.setting import Regret, Setting
 from theory.bounds.steps import Line, Step
 from theory.exact.balls import Enclosure, enclose, exclusive
-from theory.exact.conditions import at_most, equal, own_symbols, worth_stating
+from theory.exact.conditions import at_most, equal, own_symbols, with_values, worth_stating
 from theory.exact.held_functions import HeldDecimal
 from theory.exact.letters import free_name, unmarked
 from theory.exact.parameters import Parameter, digit_count, invalid, is_positive
@@ -135,7 +135,10 @@ class Guarantee:
         The value is rounded up. `symbols` renames, as in {"N": "K", "T": "n"}. Parts wider than `width`, in em, can
         break across lines.
         """
-        return self.inequality_latex(digits, symbols, width) + conditions_latex(self.value.conditions, symbols)
+        # The formula is in N, T and delta, whatever their values, so its conditions must be too.
+        stated = (line.formula for line in self.condition_lines if line.formula is not None)
+        still_open = [r for r in stated if with_values(r, self.game.values) in self.value.conditions]
+        return self.inequality_latex(digits, symbols, width) + conditions_latex(still_open, symbols)
 
     @exclusive
     def inequality_latex(self, digits: int, symbols: Names | None, width: float = math.inf) -> str:

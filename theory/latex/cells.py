@@ -15,6 +15,7 @@ from theory.exact.letters import marked_parts, with_names
 from theory.exact.parameters import digit_count, invalid
 from theory.exact.printing import Names, Rounding, number_text, to_latex, to_text
 from theory.exact.printing.decimals import exact_decimal, shortened
+from theory.exact.printing.letters import symbol_latex
 from theory.exact.printing.widths import width_of
 from theory.exact.value import Value
 from theory.latex.escaping import escape
@@ -108,7 +109,7 @@ class Style:
         """What the author calls each symbol of some formulas. Two symbols must not get one name."""
         names = {symbol.name for symbol in sympy.Tuple(*formulas).atoms(sympy.Symbol)}
         shown = {name: self.names.get(name, name).lstrip("\\") for name in names}
-        if len(set(shown.values())) < len(shown):
+        if len({symbol_latex(name).replace(" ", "") for name in shown.values()}) < len(shown):
             raise invalid("symbols", self.names, f"names that keep {', '.join(sorted(shown))} apart")
         return shown
 

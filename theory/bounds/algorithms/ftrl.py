@@ -16,6 +16,7 @@ from theory.bounds.references import ALT, AUDIBERT_BUBECK, AUER, FOSTER, ZIMMERT
 from theory.exact.conditions import below
 from theory.exact.held_functions import substitute
 from theory.exact.parameters import Parameter, invalid
+from theory.exact.switches import If
 from theory.exact.symbols import N, T, eta, t
 from theory.smoothing.regularizers.constants import best_gamma, span
 from theory.smoothing.regularizers.separable import LogBarrier, Regularizer, Shannon, Tsallis
@@ -207,7 +208,7 @@ def _best_mixing(regularizer: Regularizer, scale: Expr | None, proof: Derivation
     bound = substitute(_AT_FIXED_SCALE, proof.values | {D: span(regularizer, epsilon)})
     tuned = balance(bound, s)[1] if scale is None else substitute(bound, {s: scale})
     cost = proof.setting.at(substitute(tuned, proof.ends("upper")))
-    if cost.free_symbols != {epsilon}:
+    if cost.free_symbols != {epsilon} or cost.has(If):
         proof.require(below(N, T))
         return N / T
     at = float_function(cost, epsilon)

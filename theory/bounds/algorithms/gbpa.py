@@ -115,4 +115,9 @@ def gbpa_bound(
         demands, sympy.Tuple(*demands).free_symbols - set(proof.enclosures) - proof.setting.names
     ):
         proof.require(condition)
-    return replace(value, conditions=proof.open_conditions()) if value.lower is None else value
+    conditions = proof.open_conditions()
+    if conditions and value.lower is not None:  # its symbols have cancelled, yet it is no number for all of them
+        value = replace(value, lower=None, upper=None)
+        if value.expr is None:
+            value = replace(value, at_most=proof.setting.at(proof.formula()), evidence="undecided")
+    return replace(value, conditions=conditions)
