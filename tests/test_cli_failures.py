@@ -103,10 +103,11 @@ def test_a_claim_beyond_floats(regretcheck, claim, status, outcome):
     assert (code, json.loads(out)["outcome"]) == (status, outcome)
 
 
-def test_a_skipped_cell_is_status_3(regretcheck):
-    Path("grid.toml").write_text("algorithms = ['Exp3()']\nadversaries = ['Bernoulli([0, 1])']\nN = [2, 3]\nT = [50]\n")
+@pytest.mark.parametrize(("axis", "wanted"), [("N = [2, 3]", 3), ("delta = ['none', 0.05]", 0)])
+def test_a_skipped_cell_is_status_3_if_it_has_a_bound(regretcheck, axis, wanted):
+    Path("grid.toml").write_text(f"algorithms = ['Exp3()']\nadversaries = ['Bernoulli([0, 1])']\n{axis}\nT = [50]\n")
     status, _, err = regretcheck("sweep grid.toml")
-    assert (status, "1 supported, 1 skipped" in err) == (3, True)
+    assert (status, "1 supported, 1 skipped" in err) == (wanted, True)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows reports a closed pipe otherwise")

@@ -16,7 +16,7 @@ from sims.cli.table import table
 group = click.Group(
     help="Derive, certify and test regret bounds for adversarial multi-armed bandits.",
     epilog="Exit status: 0 done or supported; 1 refuted or out of date; 2 bad input; "
-    "3 inconclusive, vacuous, undecided or skipped; 70 a fault in regretcheck.",
+    "3 inconclusive, vacuous, undecided or unchecked; 70 a fault in regretcheck.",
     commands=[bound, law, prove, table, audit, check, report, simulate, sweep],
     context_settings={"help_option_names": ["-h", "--help"]},
 )

@@ -25,7 +25,7 @@ def status_of(outcomes: Iterable[str]) -> Status:
     found = set(outcomes)
     if "refuted" in found:
         return Status.REFUTED
-    return Status.UNDECIDED if found & {"inconclusive", "vacuous", "undecided", "skipped"} else Status.DONE
+    return Status.UNDECIDED if found & {"inconclusive", "vacuous", "undecided"} else Status.DONE
 
 
 def print_json(data: Any) -> None:

@@ -54,4 +54,5 @@ def sweep(
         print_json(table.rows)
     counts = ", ".join(f"{count} {outcome}" for outcome, count in Counter(table.outcomes).items())
     click.echo(f"{counts}; {table.reused} reused", err=True)
-    return status_of(table.outcomes)
+    # A cell that no theorem covers claims nothing. One whose adversary does not fit leaves a bound unchecked.
+    return status_of([*table.outcomes, "undecided"] if table.misfits else table.outcomes)

@@ -58,6 +58,7 @@ class GridCell(NamedTuple):
     delta: Any
     guarantee: Guarantee | None = None
     note: str = ""
+    fits: bool = True
 
 
 class Grid(NamedTuple):
@@ -112,7 +113,7 @@ def _cell(
     except ValueError as error:
         if not is_refusal(error):
             raise
-        return cell._replace(note=str(error))
+        return cell._replace(note=str(error), fits=False)
     return cell._replace(guarantee=guarantee)
 
 

@@ -26,12 +26,14 @@ class Sweep:
     """A tidy table with a row for each cell: `pandas.DataFrame(sweep.rows)` reads it.
 
     `reused` counts the cells whose saved runs were used, and `store` is the directory that holds the cells.
+    `misfits` counts the cells that have a bound, and were skipped because their adversary does not fit it.
     """
 
     rows: list[dict[str, Any]]
     reused: int
     store: Path | None = field(default=None, compare=False)
     _values: Mapping[str, Any] = field(default_factory=dict, compare=False)  # the grid's, by their texts in the rows
+    misfits: int = 0
 
     def value_of(self, row: Mapping[str, Any], column: str) -> Any:
         """A row's "algorithm" or "adversary" as a value. A store holds only text, which may name none: then None."""

@@ -146,4 +146,4 @@ def sweep(
     skipped: dict[str, Any] = dict.fromkeys(COLUMNS) | {"outcome": "skipped", "version": product_version()}
     table = [rows.get(n) or skipped | described(cell) | {"note": cell.note} for n, cell in enumerate(checked.cells)]
     values = {row[name]: getattr(cell, name) for row, cell in zip(table, checked.cells, strict=True) for name in LABELS}
-    return Sweep(table, reused, directory, values)
+    return Sweep(table, reused, directory, values, sum(not cell.fits for cell in checked.cells))
