@@ -17,8 +17,10 @@ import theory
 from theory.claims import alt_hazards, alt_tsallis, alt_tuning, ls_chapter
 from theory.claims.audit import CLAIMS
 from theory.claims.computations import agrees, beside, by, counterexample, exceeds, identity, inequality, tends, y, z
-from theory.claims.enumeration import expected_regret
+from theory.claims.enumeration import BITS, ShortGame
 from theory.claims.findings import Claim
+from theory.exact.balls import ends, precision
+from theory.exact.value import Value
 
 
 def claim(*steps, kind="correct"):
@@ -109,6 +111,11 @@ def test_changing_the_mathematics_changes_the_verdict(monkeypatch, module, name,
 
 
 LOSSES = [(1, 0, 0.5), (0.25, 1, 0), (0, 0.75, 1), (1, 1, 0)]
+
+
+def expected_regret(algorithm, losses):
+    with precision(BITS):
+        return Value.enclosed(ends(ShortGame(algorithm, losses).expectation(lambda path: path.regret())), 20)
 
 
 @pytest.mark.parametrize(

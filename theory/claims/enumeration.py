@@ -12,13 +12,11 @@ from theory.bounds.algorithms.base import Algorithm
 from theory.bounds.algorithms.exp3 import Exp3
 from theory.bounds.algorithms.exp3_ix import Exp3IX
 from theory.bounds.algorithms.exp3_p import Exp3P
-from theory.exact.balls import ends, evaluator, exclusive, precision
+from theory.exact.balls import evaluator
 from theory.exact.parameters import Parameter, exact, invalid, is_positive
 from theory.exact.symbols import N, T, t
-from theory.exact.value import Value
 
 BITS = 256
-DIGITS = 20
 MOST_PATHS = 100_000
 
 Vector = Sequence[arb]
@@ -145,14 +143,3 @@ class ShortGame:
     def probability_at_least(self, event: Callable[[Path], bool]) -> arb:
         """The probability of the paths on which an event is certain."""
         return total(path.probability for path in self.paths() if event(path))
-
-
-@exclusive
-def expected_regret(algorithm: Algorithm, losses: Matrix | Adversary, rounds: int = 0) -> Value:
-    """The expected regret to the best arm in hindsight, from every path of a short game.
-
-    `losses` is a matrix of rounds × arms, or an `Adversary` that plays for `rounds` rounds.
-    Where a path's estimates outgrow ball arithmetic, the value is undecided.
-    """
-    with precision(BITS):
-        return Value.enclosed(ends(ShortGame(algorithm, losses, rounds).expectation(Path.regret)), DIGITS)
