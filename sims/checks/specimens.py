@@ -45,12 +45,10 @@ def specimens(kind: type[_Kind]) -> Iterator[_Kind]:
 def guarantees_of(
     kind: type[Algorithm], theorem: Theorem, N: Parameter, T: Parameter, delta: Parameter, best_loss: Parameter
 ) -> Iterator[Guarantee]:
-    """What a theorem gives for the specimens that it covers. It gets `best_loss` only if it needs one."""
+    """What a theorem gives for the specimens that it covers. A theorem that needs no `best_loss` ignores it."""
     asked = (N, T, delta if theorem.regret == "tail" else None, theorem.regret, theorem.id)
     for algorithm in specimens(kind):
-        for limit in (None, best_loss):
-            try:
-                yield bound(algorithm, *asked, best_loss=limit)
-                break
-            except NotApplicableError:
-                continue
+        try:
+            yield bound(algorithm, *asked, best_loss=best_loss)
+        except NotApplicableError:
+            continue

@@ -93,10 +93,10 @@ def unlisted_theorems() -> list[tuple[type[Algorithm], Theorem]]:
 def _guarantees(N: Parameter, T: Parameter, delta: Parameter) -> Iterator[tuple[Algorithm, Guarantee, str | None]]:
     """Each algorithm, its guarantee, and its hardest adversary if one is known."""
     for row in ROWS:
-        algorithm, best_loss = read_algorithm(row.algorithm), BEST_LOSS if row.theorem == "first-order" else None
+        algorithm = read_algorithm(row.algorithm)
         asked = (N, T, delta if row.regret == "tail" else None, row.regret, row.theorem)
         try:
-            yield algorithm, theory.bound(algorithm, *asked, best_loss=best_loss), row.hardest
+            yield algorithm, theory.bound(algorithm, *asked, best_loss=BEST_LOSS), row.hardest
         except NotApplicableError:  # at the user's N and T
             continue
     for kind, theorem in unlisted_theorems():
