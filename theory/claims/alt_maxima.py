@@ -25,6 +25,7 @@ from theory.claims.computations import (
 from theory.claims.findings import Claim, Computation
 from theory.exact.symbols import N, x
 from theory.exact.value import Value
+from theory.latex.table_one import GUMBEL_MAXIMUM, PARETO_MAXIMUM
 from theory.smoothing.laws.constants import certified_expected_max
 from theory.smoothing.laws.distribution import Distribution
 from theory.smoothing.laws.families import Frechet, Gumbel, ShiftedPareto, ShiftedWeibull
@@ -39,7 +40,8 @@ def integrated_max(law: Distribution, draws: int) -> Value:
     return certified_expected_max(law, draws, DIGITS + 2)
 
 
-def _log_cdf(law: Distribution, at: Expr) -> Expr:
+def log_cdf(law: Distribution, at: Expr = x) -> Expr:
+    """The logarithm of the distribution function."""
     return log(1 - law.survival.subs(x, at))
 
 
@@ -50,12 +52,9 @@ def _log_cdf(law: Distribution, at: Expr) -> Expr:
     assumed="that the standard Gumbel law has mean `γ_0`",
 )
 def gumbel_max() -> Iterator[Computation]:
-    yield identity("`F(x)^N = F(x − log N)`", N * _log_cdf(Gumbel(), x), _log_cdf(Gumbel(), x - log(N)))
-    yield agrees(
-        "at `N = 10` integration gives {} and the formula {}",
-        integrated_max(Gumbel(), 10),
-        arb(10).log() + arb.const_euler(),
-    )
+    yield identity("`F(x)^N = F(x − log N)`", N * log_cdf(Gumbel()), log_cdf(Gumbel(), x - log(N)))
+    words = "at `N = 10` integration gives {} and the formula {}"
+    yield agrees(words, integrated_max(Gumbel(), 10), value_at(GUMBEL_MAXIMUM, {N: 10}))
 
 
 @Claim(
@@ -66,8 +65,8 @@ def gumbel_max() -> Iterator[Computation]:
 )
 def frechet_max() -> Iterator[Computation]:
     law = Frechet(alpha)
-    yield identity("`F(x)^N = F(x/N^(1/α))`", N * _log_cdf(law, y), _log_cdf(law, y / N ** (1 / alpha)))
-    yield identity("a draw is a unit exponential to the power `−1/α`", _log_cdf(law, z ** (-1 / alpha)), -z)
+    yield identity("`F(x)^N = F(x/N^(1/α))`", N * log_cdf(law, y), log_cdf(law, y / N ** (1 / alpha)))
+    yield identity("a draw is a unit exponential to the power `−1/α`", log_cdf(law, z ** (-1 / alpha)), -z)
 
 
 @Claim(
@@ -148,4 +147,4 @@ def pareto_max() -> Iterator[Computation]:
     words = "`N S` integrates to `N (1 + u)^(1−α)/(α − 1)` beyond `u`"
     yield identity(words, -tail.diff(y), N * ShiftedPareto(alpha).survival.subs(x, y - 1))
     words = "at `u = N^(1/α) − 1`, adding `u` gives the printed value less 1"
-    yield identity(words, (y + tail).subs(y, N ** (1 / alpha)), alpha * N ** (1 / alpha) / (alpha - 1))
+    yield identity(words, (y + tail).subs(y, N ** (1 / alpha)), PARETO_MAXIMUM)

@@ -12,6 +12,7 @@ from theory.bounds.choosing import bound
 from theory.bounds.references import AUER, LI_TEWARI
 from theory.claims.alt_framework import FIXED_LOSSES, divergence_bound, divergences, penalties_bound
 from theory.claims.alt_hazards import SURVIVAL, hazard_at
+from theory.claims.alt_maxima import log_cdf
 from theory.claims.computations import (
     a,
     b,
@@ -74,12 +75,9 @@ def smoothed_gradient() -> Iterator[Computation]:
     credit=f"Exp3 is due to {AUER}.",
 )
 def gumbel_is_exp3() -> Iterator[Computation]:
-    def log_cdf(location: sympy.Expr) -> sympy.Expr:
-        return log(1 - Gumbel(location, eta).survival)
-
     location = eta * log(exp(a / eta) + exp(b / eta))
     words = "the larger of two Gumbel draws at `a` and `b` is Gumbel at `η log(exp(a/η) + exp(b/η))`"
-    yield identity(words, log_cdf(a) + log_cdf(b), log_cdf(location))
+    yield identity(words, log_cdf(Gumbel(a, eta)) + log_cdf(Gumbel(b, eta)), log_cdf(Gumbel(location, eta)))
     weight = exp(a / eta) / (exp(a / eta) + exp(b / eta))
     yield identity("its gradient is exponential weights at rate `1/η`", location.diff(a), weight)
 

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-import sympy
-from flint import arb
-from sympy import EulerGamma, Rational, S, exp, log, oo, sqrt
+from sympy import Rational, S, exp, log, oo, sqrt
 
 from theory.bounds.algorithms.ftpl import FTPL
 from theory.bounds.choosing import bound
@@ -31,6 +29,7 @@ from theory.claims.computations import (
 )
 from theory.claims.findings import Claim, Computation
 from theory.exact.symbols import N, T, x
+from theory.latex.table_one import GAMMA_MAXIMUM, GUMBEL_MAXIMUM
 from theory.smoothing.laws.constants import certified_hazard_sup, expected_max, hazard_sup, mean
 from theory.smoothing.laws.distribution import Distribution
 from theory.smoothing.laws.families import Exponential, Frechet, Gamma, Gumbel, ShiftedPareto, ShiftedWeibull, Weibull
@@ -78,7 +77,7 @@ def gumbel_hazard() -> Iterator[Computation]:
     "Read `μ = 0`, as appendix C.1 does. In general `M_N = μ + β (log N + γ_0)`.",
 )
 def gumbel_mean() -> Iterator[Computation]:
-    yield counterexample("at `N = 2` it is {}, not {}", integrated_max(Gumbel(1), 2), arb(2).log() + arb.const_euler())
+    yield counterexample("at `N = 2` it is {}, not {}", integrated_max(Gumbel(1), 2), value_at(GUMBEL_MAXIMUM, {N: 2}))
     yield from beside(by(alt_maxima.gumbel_max))
 
 
@@ -196,9 +195,6 @@ def gamma_hazard() -> Iterator[Computation]:
     yield inequality("(1 + s/x)^(α − 1) ≥ 1", "s > 0", "x > 0", "α ≥ 1")
 
 
-GAMMA_TERMS = log(N) + (alpha - 1) * log(log(N)) - log(sympy.gamma(alpha))
-
-
 @Claim(
     "alt.table-1.gamma-mean",
     "misprint",
@@ -207,12 +203,12 @@ GAMMA_TERMS = log(N) + (alpha - 1) * log(log(N)) - log(sympy.gamma(alpha))
     "upper bound.",
 )
 def gamma_mean() -> Iterator[Computation]:
-    printed, centre = GAMMA_TERMS + EulerGamma / beta, (GAMMA_TERMS + EulerGamma) / beta
+    centre = GAMMA_MAXIMUM.subs(beta, 1) / beta
     words = "at `α = 5/2`, `β = 1/2`, `N = 1000` it is {}, and the formula gives {}"
     found = integrated_max(Gamma(Rational(5, 2), S.Half), 1000)
-    yield counterexample(words, found, value_at(printed, {alpha: "5/2", beta: "1/2", N: 1000}))
+    yield counterexample(words, found, value_at(GAMMA_MAXIMUM, {alpha: "5/2", beta: "1/2", N: 1000}))
     words = "nor is it right in the limit: at `α = 1`, `β = 1/2` the mean of appendix C.4 over it tends to 2"
-    yield refuting(tends(words, (centre / printed).subs({alpha: 1, beta: S.Half}), N, S(2)))
+    yield refuting(tends(words, (centre / GAMMA_MAXIMUM).subs({alpha: 1, beta: S.Half}), N, S(2)))
     words = "at `α = 200`, `β = 1`, `N = 10^12` one draw already has mean {}, and the formula gives {}"
     yield from beside(exceeds(words, mean(Gamma(200)), value_at(centre, {alpha: 200, beta: 1, N: 10**12})))
 

@@ -24,9 +24,10 @@ from theory.smoothing.laws.families import Exponential, Frechet, Gamma, Gumbel, 
 
 alpha, beta, k = sympy.symbols("alpha beta k", positive=True)
 
-_GUMBEL_MAXIMUM = log(N) + EulerGamma
-_PARETO_MAXIMUM = alpha * N ** (1 / alpha) / (alpha - 1)
-_GAMMA_MAXIMUM = log(N) + (alpha - 1) * log(log(N)) - log(sympy.gamma(alpha)) + EulerGamma / beta
+# As printed. The claims check these same formulas.
+GUMBEL_MAXIMUM = log(N) + EulerGamma
+PARETO_MAXIMUM = alpha * N ** (1 / alpha) / (alpha - 1)
+GAMMA_MAXIMUM = log(N) + (alpha - 1) * log(log(N)) - log(sympy.gamma(alpha)) + EulerGamma / beta
 
 
 def table_one_laws(tuned: bool) -> list[Distribution]:
@@ -85,8 +86,8 @@ def _printed_rows(style: Style) -> list[_Printed]:
                 style.number(hazard(gumbel, 0)),
                 ".",
             ],
-            style.math(_GUMBEL_MAXIMUM),
-            ["The printed value is for location 0. ", *_both(gumbel, _GUMBEL_MAXIMUM, {N: S(2)}, style)],
+            style.math(GUMBEL_MAXIMUM),
+            ["The printed value is for location 0. ", *_both(gumbel, GUMBEL_MAXIMUM, {N: S(2)}, style)],
         ),
         _Printed(
             frechet,
@@ -112,20 +113,20 @@ def _printed_rows(style: Style) -> list[_Printed]:
             pareto,
             at_zero(alpha),
             [],
-            style.math(_PARETO_MAXIMUM),
+            style.math(PARETO_MAXIMUM),
             [
                 "The printed entry is an upper bound. ",
-                *_both(pareto, _PARETO_MAXIMUM, {alpha: S(2), N: S(10)}, style),
+                *_both(pareto, PARETO_MAXIMUM, {alpha: S(2), N: S(10)}, style),
             ],
         ),
         _Printed(
             gamma,
             tending(beta, "oo", r"\infty"),
             [],
-            style.math(_GAMMA_MAXIMUM),
+            style.math(GAMMA_MAXIMUM),
             [
                 *style.prose("The printed entry is only asymptotic, and `1/beta` should multiply every term. "),
-                *_both(gamma, _GAMMA_MAXIMUM, {alpha: Rational(5, 2), beta: S.Half, N: S(1000)}, style),
+                *_both(gamma, GAMMA_MAXIMUM, {alpha: Rational(5, 2), beta: S.Half, N: S(1000)}, style),
             ],
         ),
     ]
