@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from theory.exact.parameters import choice, invalid, whole
-from theory.latex.booktabs import ARTICLE_WIDTH, booktabs
+from theory.latex.booktabs import booktabs
 from theory.latex.cells import Cell, Math
 from theory.latex.grid import Grid, footnotes
 
@@ -93,10 +93,10 @@ def _json(grid: Grid) -> str:
 class Output:
     """How a table is to be written. It is checked before anything is computed."""
 
-    format: str = "latex"
-    caption: str | None = None
-    label: str | None = None
-    width: int = ARTICLE_WIDTH
+    format: str
+    caption: str | None
+    label: str | None
+    width: int
 
     def __post_init__(self) -> None:
         choice(self.format, "format", FORMATS)

@@ -142,9 +142,7 @@ class _Latex(LatexPrinter):
         if not self.slashed and is_fraction_of_rest and (rest := [f for f in above if not f.is_Integer]):
             numerator = above[0] if above[0].is_Integer else 1
             return (
-                product.minus
-                + rf"\frac{{{numerator}}}{{{bottom}}} "
-                + self.joined(rest, self.part, True, after_number=True)
+                product.minus + rf"\frac{{{numerator}}}{{{bottom}}} " + self.joined(rest, self.part, after_number=True)
             )
         if not self.slashed and self.fits(stacked := rf"\frac{{{top}}}{{{bottom}}}"):
             return product.minus + stacked

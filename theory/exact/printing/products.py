@@ -91,7 +91,7 @@ def arranged(product: Expr, keep_domain: bool) -> Product:
     size = abs(coefficient)
     top, bottom = (HeldDecimal(size), S.One) if reads_as_decimal(size) else (S(size.p), S(size.q))
     above, below = (
-        [number] * (number != 1)
+        ([] if number == 1 else [number])
         + sorted((f for f, inverted in factors if inverted == side), key=lambda f: (_place(f), f.sort_key()))
         for number, side in ((top, False), (bottom, True))
     )
