@@ -8,12 +8,13 @@ import pytest
 from sympy import S, Symbol, log, sqrt
 
 import theory
+from sims.checks.specimens import kinds, specimens
 from tests.derivations import TRUSTED, FlawError, check
 from theory import FTPL, FTRL, Exp3, Exp3IX, Gumbel, N, Shannon, T, bound, delta
 from theory.bounds.algorithms import exp3_ix, exp3_ix_lemmas, ftpl, ftpl_lemmas, ftrl, ftrl_lemmas
 from theory.bounds.algorithms.base import Algorithm
 from theory.bounds.algorithms.gbpa import CONSISTENT_DIVERGENCE, C, D, exponent
-from theory.bounds.catalogue import RANKED, constructors, read_algorithm
+from theory.bounds.catalogue import RANKED, read_algorithm
 from theory.bounds.choosing import derived
 from theory.bounds.derivation import Derivation, NotApplicableError
 from theory.bounds.lemmas import FIXED_LOSSES, INTEGRATED_TAIL, REGRET, Lemma, M, gamma, s
@@ -53,7 +54,14 @@ AT_NUMBERS = (
     'FTPL(Law("1/(1+x^3)"))',
     'FTPL(Gaussian(), estimator="exact")',
 )
-CASES = [(text, N, T) for text in IN_SYMBOLS] + [(text, 10, 10_000) for text in AT_NUMBERS]
+# A new kind of algorithm joins by itself.
+UNLISTED = [
+    repr(specimen)
+    for kind in kinds(Algorithm)
+    if kind.theorems and not any(text.startswith(f"{kind.__name__}(") for text in IN_SYMBOLS)
+    for specimen in specimens(kind)
+]
+CASES = [(text, N, T) for text in (*IN_SYMBOLS, *UNLISTED)] + [(text, 10, 10_000) for text in AT_NUMBERS]
 SENSES = {"pseudo": ("pseudo", "expected"), "expected": ("expected", "pseudo"), "tail": ("tail",)}
 
 
@@ -79,8 +87,7 @@ def test_every_step_is_proved(case):
 
 def test_the_cases_reach_every_theorem_and_every_lemma():
     found = [derivation for case in CASES for derivation in derivations(*case)]
-    kinds = [kind for kind in constructors().values() if isinstance(kind, type) and issubclass(kind, Algorithm)]
-    assert {theorem for kind in kinds for theorem in kind.theorems} == {theorem for theorem, *_ in found}
+    assert {theorem for kind in kinds(Algorithm) for theorem in kind.theorems} == {theorem for theorem, *_ in found}
     assert {move.cites for *_, proof in found for move in proof.moves} - {None} == TRUSTED
 
 
