@@ -21,6 +21,7 @@ from .claims.audit import audit as audit
 from .claims.errata import errata_latex as errata_latex
 from .claims.errata import errata_markdown as errata_markdown
 from .claims.findings import Finding as Finding
+from .claims.table_one import table_one as table_one
 from .exact.symbols import N as N
 from .exact.symbols import T as T
 from .exact.symbols import delta as delta
@@ -35,7 +36,6 @@ from .latex.laws import table as table
 from .latex.macros import macros as macros
 from .latex.saving import OutOfDateError as OutOfDateError
 from .latex.saving import save as save
-from .latex.table_one import table_one as table_one
 from .latex.theorems import theorem as theorem
 from .prover.deciding import prove as prove
 from .prover.verdict import Verdict as Verdict

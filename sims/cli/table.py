@@ -33,7 +33,7 @@ def _build(
     items: tuple[str, ...], printed: bool, columns: list[str] | None, game: dict[str, Any], **options: Any
 ) -> Any:
     import theory
-    from theory.latex.table_one import table_one_laws
+    from theory.claims.table_one import table_one_laws
 
     if printed:
         if items or columns or game:

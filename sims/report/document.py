@@ -15,7 +15,7 @@ from sims.figures.measured import plot_regret, plot_tail
 from sims.play.progress import Progress
 from sims.play.simulation import simulate
 from sims.report.chapter_twelve import plot_gap_experiment, plot_variance_experiment
-from theory.latex.table_one import table_one_laws
+from theory.claims.table_one import table_one_laws
 
 N, T, DELTA = 10, 10_000, "1/20"
 TRAP_LOSS = "0.28"

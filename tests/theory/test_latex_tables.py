@@ -13,10 +13,10 @@ import theory
 from sims.cli.table import table as command
 from tests.pdflatex import compile_body, needs_pdflatex
 from theory import FTPL, Exp3, Exp3IX, Exp3P, Frechet, Gamma, Gaussian, Gumbel, Law, StudentT, Weibull
+from theory.claims.table_one import table_one_laws
 from theory.latex.cells import Style
 from theory.latex.escaping import escape
 from theory.latex.laws import HEADINGS
-from theory.latex.table_one import table_one_laws
 
 LABELS = [
     "exp3_ix 5% & co",

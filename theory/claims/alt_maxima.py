@@ -23,9 +23,9 @@ from theory.claims.computations import (
     z,
 )
 from theory.claims.findings import Claim, Computation
+from theory.claims.table_one import GUMBEL_MAXIMUM, PARETO_MAXIMUM
 from theory.exact.symbols import N, x
 from theory.exact.value import Value
-from theory.latex.table_one import GUMBEL_MAXIMUM, PARETO_MAXIMUM
 from theory.smoothing.laws.constants import certified_expected_max
 from theory.smoothing.laws.distribution import Distribution
 from theory.smoothing.laws.families import Frechet, Gumbel, ShiftedPareto, ShiftedWeibull

@@ -28,8 +28,8 @@ from theory.claims.computations import (
     z,
 )
 from theory.claims.findings import Claim, Computation
+from theory.claims.table_one import GAMMA_MAXIMUM, GUMBEL_MAXIMUM
 from theory.exact.symbols import N, T, x
-from theory.latex.table_one import GAMMA_MAXIMUM, GUMBEL_MAXIMUM
 from theory.smoothing.laws.constants import certified_hazard_sup, expected_max, hazard_sup, mean
 from theory.smoothing.laws.distribution import Distribution
 from theory.smoothing.laws.families import Exponential, Frechet, Gamma, Gumbel, ShiftedPareto, ShiftedWeibull, Weibull
