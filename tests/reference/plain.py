@@ -137,7 +137,25 @@ def of_ftrl(algorithm):
     return distribution, ESTIMATORS[type(estimator).__name__](estimator, algorithm.regularizer, scale)
 
 
+def exponential_leads(gaps):
+    """With u the survival function of an arm's own exponential noise, it leads with a probability polynomial in u."""
+
+    def lead(arm):
+        ratios = np.exp(gaps[arm] - np.delete(gaps, arm))
+        top = 1 / max(1, ratios.max())
+        return top * math.prod(np.polynomial.Polynomial([1, -ratio * top]) for ratio in ratios).integ()(1)
+
+    return np.array([lead(arm) for arm in range(len(gaps))])
+
+
+def of_ftpl(algorithm):
+    """With exact probabilities, for the two laws that give them a closed form."""
+    leads = {"Gumbel()": lambda gaps: softmax(gaps, 1), "Exponential()": exponential_leads}[repr(algorithm.law)]
+    return lambda L, t: leads(L / float(algorithm.scale)), importance_weighted
+
+
 ALGORITHMS = {
+    "FTPL": of_ftpl,
     "Exp3": lambda algorithm: exp3(function(algorithm.eta, "t")),
     "Exp3IX": lambda algorithm: exp3_ix(function(algorithm.eta, "t"), function(algorithm.gamma, "t")),
     "Exp3P": lambda algorithm: exp3_p(*map(float, (algorithm.eta, algorithm.gamma, algorithm.beta))),

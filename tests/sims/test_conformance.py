@@ -1,7 +1,7 @@
 """One battery for every algorithm and composition: against a plain transcription, and against `worst_case`.
 
 The public kinds and their parts are found from their constructors. A new one needs only its entry in `plain`.
-FTPL draws in its own way, and `test_kernels.py` has its tests.
+FTPL joins with exact probabilities. Its resampling and its other laws are in `test_kernels.py`.
 """
 
 import functools
@@ -100,7 +100,9 @@ CHOSEN = [
     FTRL(Tsallis(0.5), FALLING, Logarithmic("1/5")),
     FTRL(Shannon(), 4, Sharing()),
 ]
-each_algorithm = pytest.mark.parametrize("algorithm", FOUND + CHOSEN, ids=repr)
+PERTURBED = [theory.FTPL(law, 5, "exact") for law in (theory.Gumbel(), theory.Exponential())]
+EVERY = FOUND + CHOSEN + PERTURBED
+each_algorithm = pytest.mark.parametrize("algorithm", EVERY, ids=repr)
 
 
 @functools.cache
@@ -120,13 +122,20 @@ def test_every_public_kind_is_found():
     assert parts >= {(kind, estimator) for kind in (Shannon, Tsallis) for estimator in kinds(theory.Estimator)}
 
 
-@each_algorithm
+@pytest.mark.parametrize("algorithm", FOUND + CHOSEN, ids=repr)
 def test_runs(algorithm):
     played, learner = both(algorithm, 5, len(LOSSES))
     runs = sims.simulate(played, sims.Losses(LOSSES), runs=70, seed=3)
     regret, pulls = plain.play(learner, LOSSES, seed=3, run=69)
     assert runs.pulls[69].tolist() == pulls.tolist()
     assert runs.regret[69] == pytest.approx(regret, abs=1e-10)
+
+
+@pytest.mark.parametrize("algorithm", PERTURBED, ids=repr)
+def test_runs_that_draw_noise(algorithm):
+    played, learner = both(algorithm, 5, len(LOSSES))
+    regret = sims.simulate(played, sims.Losses(LOSSES[:3]), runs=20_000).regret
+    assert abs(regret.mean() - plain.expected_regret(learner, LOSSES[:3])) < 4 * regret.std() / math.sqrt(len(regret))
 
 
 @each_algorithm
@@ -139,7 +148,8 @@ def test_probabilities(algorithm):
 @each_algorithm
 def test_exact_regret(algorithm):
     played, learner = both(algorithm, 5, len(LOSSES))
-    assert sims.exact_regret(played, LOSSES[:3]) == pytest.approx(plain.expected_regret(learner, LOSSES[:3]), rel=1e-11)
+    accuracy = 1e-8 if algorithm in PERTURBED else 1e-11  # FTPL's probabilities are stated to be right to 1e-8
+    assert sims.exact_regret(played, LOSSES[:3]) == pytest.approx(plain.expected_regret(learner, LOSSES[:3]), accuracy)
 
 
 @each_algorithm
@@ -150,7 +160,7 @@ def test_worst_case(algorithm):
     assert sims.exact_regret(played, [[1, 1], [1, 0], [0, 1], [0, 1]]) <= found.regret + found.error
 
 
-@pytest.mark.parametrize("algorithm", [a for a in FOUND + CHOSEN if not isinstance(a, theory.Exp3P)], ids=repr)
+@pytest.mark.parametrize("algorithm", [a for a in EVERY if not isinstance(a, theory.Exp3P)], ids=repr)
 def test_the_record(algorithm):
     played, (distribution, estimate) = both(algorithm, 5, len(LOSSES))
     trace = sims.record(played, sims.Losses(LOSSES))

@@ -16,33 +16,58 @@ _DECLARATIONS = [
 _BOUNDED_INTEGER = re.compile(r"integer\s+(.+)|(.+)\s+integer")
 _SHARED_BOUND = re.compile(rf"({_NAME}(?:\s*,\s*{_NAME})+)(\s*(?:[<>≤≥∈]|\bin\b).*)")
 _MEMBERSHIP = re.compile(rf"({_NAME})\s*(?:\bin\b|∈)\s*([\[(])([^,]+),([^,]+)([\])])")
-_OPEN_END = re.compile(rf"(?:(?P<way>[<>≤≥])=?\s*|\b{_KIND}\s+)(?P<name>{_NAME})$")
-_OPEN_START = re.compile(rf"{_NAMES}\s*(?P<rest>(?:[<>≤≥∈:]|\b[^\W\d]).*)")
-_WAYS = str.maketrans("≤≥", "<>")
-_VARIABLE = re.compile(rf"(?<![\w.])(?!(?:e|E|pi|π|EulerGamma|oo|inf)\b){_NAME}\b(?!\s*\()")
+_VARIABLE = re.compile(rf"(?<![\w.])(?!(?:e|E|pi|π|EulerGamma|oo|inf|in)\b){_NAME}\b(?!\s*\()")
+_OPEN_END = re.compile(rf"(?:(?P<way>[<>≤≥])=?\s*|\b{_KIND}\s+)(?P<name>{_VARIABLE.pattern})$")
+_OPEN_START = re.compile(rf"{_NAMES}\s*(?P<rest>(?:[<>≤≥∈:≠]|!=|\b[^\W\d]).*)")
+_ONE_SIGN = re.compile(r"([^<>≤≥≠!=]+)([<>≤≥≠]|!=)=?([^<>≤≥≠!=]+)")
+_WAYS = str.maketrans("≤≥≠", "<>!")
 
 
 def _names(listed: str) -> list[str]:
     return re.split(r"\s*(?:,|\band\b)\s*", listed)
 
 
+def _is_declaration(text: str) -> bool:
+    return any(pattern.fullmatch(text) for pattern in _DECLARATIONS)
+
+
+def _may_share_bounds(before: str, after: str) -> bool:
+    """Whether "0 < A, B" and then a comparison or a kind may be meant of both, as in "0 < abs(x), abs(y) < 1"."""
+    first, second = _ONE_SIGN.fullmatch(before), _ONE_SIGN.fullmatch(after)
+    if first is None or _VARIABLE.search(first[1]) or set(_VARIABLE.findall(before)) & set(_VARIABLE.findall(after)):
+        return False
+    if second is None:
+        return _is_declaration(after) and bool(_OPEN_START.fullmatch(after))
+    ways = first[2].translate(_WAYS), "!", "!="
+    return bool(_VARIABLE.search(second[1])) and second[2].translate(_WAYS) in ways
+
+
 def _may_be_one_list(before: str, mark: str, after: str) -> bool:
-    """Whether the name that ends one clause and those that start the next may belong together, as in "0 < x, y < 1"."""
-    if re.match(r"a\s+(?:positive|non-?negative|real)\b", after):  # as in "n >= 1, a positive integer"
+    """Whether what ends one clause and what starts the next may belong together, as in "0 < x, y < 1"."""
+    if re.match(r"a\s+(?:positive|non-?negative|real)\b", after) and not _is_declaration(before):
+        return True  # as in "n >= 1, a positive integer"
+    if mark == "," and _may_share_bounds(before, after):
         return True
     end, start = _OPEN_END.search(before), _OPEN_START.fullmatch(after)
     if end is None or start is None:
         return False
     names, way = _names(start["names"]), start["rest"][0].translate(_WAYS)
-    is_bound = way in "<>∈" or bool(re.match(r"in\s*[\[(]", start["rest"]))
-    if end["name"] == names[0] or (end["name"] in names and not is_bound):  # it is named again, so a list begins
+    is_bound = way in "<>!" or bool(re.match(r"(?:in|∈)\s*[\[(]", start["rest"]))
+    if end["name"] == names[0]:  # it is named again, so a new list begins
         return False
     if len(names) > 1:
-        return True
+        is_plain = len(set(names)) == len(names) and not re.search(r"\band\b", start["names"])
+        return is_bound or not (is_plain and end["name"] in names)
     if end["way"] is None:  # "integer m, n >= 1"
         return is_bound and (mark == "," or "s " in end[0])
     is_plural = re.search(r"(?:integers|[Rr]eals?|\b[Rℝ])$", after) and not is_bound
     return mark == "," and (way == end["way"].translate(_WAYS) or bool(is_plural))
+
+
+def refuse_several_lines(text: str) -> None:
+    """A line that starts with a minus would be subtracted from the one before."""
+    if sum(bool(re.search("[<>=≤≥≠]", line)) for line in text.splitlines()) > 1 and re.search(r"\n\s*[-+−(]", text):
+        raise ValueError(f"{shorten(text)} can be read in two ways: put a comma between comparisons, or join the lines")
 
 
 def clauses(text: str) -> list[str]:
@@ -61,6 +86,8 @@ def clauses(text: str) -> list[str]:
     for before, joint, after in zip(parts, marks, parts[1:], strict=False):
         if joint in (",", "and") and _may_be_one_list(before, joint, after):
             raise ValueError(f"{shorten(text)} can be read in two ways: give each variable its own condition")
+    for part in parts:
+        refuse_several_lines(part)
     return list(filter(None, parts))
 
 
@@ -79,10 +106,11 @@ class Conditions:
             for name in _names(match["names"]):
                 self._declare(name, match["kind"].lower() not in ("real", "r", "ℝ"), match["sign"])
         elif match := _BOUNDED_INTEGER.fullmatch(text):
-            names = set(_VARIABLE.findall(match[1] or match[2])) - {"in"}
-            if len(names) != 1:
+            bound = match[1] or match[2]
+            names, sides = set(_VARIABLE.findall(bound)), re.split(r"\s*(?:[<>=≤≥≠!∈]+|\bin\b)\s*", bound)
+            if len(names) != 1 or names.isdisjoint(sides):
                 raise ValueError(f'in {shorten(text)}, say which variable is whole, as in "n integer"')
-            self.add(match[1] or match[2])
+            self.add(bound)
             self._declare(names.pop(), is_whole=True)
         elif match := _SHARED_BOUND.fullmatch(text):
             for name in match[1].split(","):

@@ -13,8 +13,7 @@ from theory.exact.formula import SIGNS, Requirement, parse, parse_comparisons, s
 from theory.exact.parameters import exact, invalid
 from theory.exact.printing import to_text
 from theory.exact.printing.letters import GREEK
-from theory.exact.switches import held
-from theory.prover.clauses import Conditions, clauses
+from theory.prover.clauses import Conditions, clauses, refuse_several_lines
 from theory.second_opinion.statements import Trial
 
 MOST_VARIABLES = 12
@@ -73,7 +72,9 @@ class _Reader:
             if constant not in (sympy.pi, sympy.E, sympy.EulerGamma):
                 raise ValueError(f"{name} cannot use {constant}")
         decimals = {number: exact(number, name) for number in given.atoms(sympy.Float)}
-        return f" {given.rel_op} ".join(to_text(held(side, decimals)) for side in given.args)
+        with sympy.evaluate(False):  # x/x must reach the reader as it is, with its domain
+            sides = [side.xreplace(decimals) for side in given.args]
+        return f" {given.rel_op} ".join(to_text(side).replace(" = ", " == ") for side in sides)
 
     def adopt(self, symbol: Expr) -> None:
         name = symbol.name
@@ -152,6 +153,7 @@ def read_statement(inequality: Any, where: Any) -> Statement:
     said = Conditions()
     for clause in texts:
         said.add(clause)
+    refuse_several_lines(text)
     claims = reader.claims(text)
     conditions = [link for comparison in said.comparisons for link in reader.conditions(comparison)]
     for name in said.declared:
@@ -163,6 +165,9 @@ def read_statement(inequality: Any, where: Any) -> Statement:
     if len(reader.symbols) > MOST_VARIABLES:
         raise ValueError(f"there are {len(reader.symbols)} variables; the limit is {MOST_VARIABLES}")
     names = sorted(reader.symbols)
+    for name in names:
+        if any(re.search(rf"(?<!\w){re.escape(name)}\s*\(", typed) for typed in (text, *said.comparisons)):
+            raise ValueError(f"{name} is both a variable and a function here: write a product with *, or rename it")
     variables = tuple(reader.symbols[name] for name in names)
     integers = tuple(declared[name] for name in names if name in said.integers)
     trial = Trial(text, said.comparisons + said.signs, names, said.integers)
