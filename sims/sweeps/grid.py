@@ -24,9 +24,9 @@ from theory.bounds.derivation import NotApplicableError
 from theory.bounds.guarantee import Guarantee
 from theory.bounds.setting import REGRETS, Setting
 from theory.exact.constructor_text import MOST_CALL_CHARACTERS
-from theory.exact.formula import source_of, syntax_tree
 from theory.exact.parameters import choice, invalid, proportion, suggestion, whole
 from theory.exact.refusals import is_refusal, refusals_about
+from theory.exact.syntax import source_of, syntax_tree
 
 HARDEST = "hardest"
 MOST_CELLS = 100_000

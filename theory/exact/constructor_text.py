@@ -7,8 +7,8 @@ from typing import Any
 
 import sympy
 
-from theory.exact.formula import shorten, source_of, syntax_tree
 from theory.exact.parameters import suggestion, whole
+from theory.exact.syntax import shorten, source_of, syntax_tree
 
 MOST_CALL_CHARACTERS = 100_000
 MOST_LIST_ITEMS = 1_000_000

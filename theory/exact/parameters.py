@@ -12,11 +12,12 @@ import sympy
 from sympy import Expr
 
 from theory.exact.balls import exclusive
-from theory.exact.formula import Formula, parse, shorten
+from theory.exact.formula import Formula, parse
 from theory.exact.normal_form import plainest, sign
 from theory.exact.printing import to_text
 from theory.exact.switches import has_no_value, held
 from theory.exact.symbols import SHARED, N, T, delta
+from theory.exact.syntax import shorten
 
 Parameter: TypeAlias = int | float | Fraction | str | Expr
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from theory.exact.formula import refuse_thousands, shorten
+from theory.exact.syntax import refuse_thousands, shorten
 
 _NAME = r"(?!(?:positive|negative|nonnegative|nonpositive|nonzero|even|odd|and|[Ii]ntegers?|int|[Rr]eals?)\b)[^\W\d]\w*"
 _NAMES = rf"(?P<names>{_NAME}(?:\s*(?:,|\band\b)\s*{_NAME})*)"

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Expr, oo
 
-from theory.exact.formula import SIGNS, Requirement, parse, parse_comparisons, shorten, syntax_tree
+from theory.exact.formula import SIGNS, Requirement, parse, parse_comparisons
 from theory.exact.parameters import exact, invalid
 from theory.exact.printing import to_text
 from theory.exact.printing.letters import GREEK
+from theory.exact.syntax import shorten, syntax_tree
 from theory.prover.clauses import Conditions, clauses, refuse_several_lines
 from theory.second_opinion.statements import Trial
 
