@@ -149,23 +149,29 @@ def _solve(algorithm: Algorithm, T: int) -> _Solution:
     # agree by chance. So there are more grids then, and a margin: a finer grid has moved by 1.5 times their change.
     is_regular = kernels.smooth and not (varying and _sharpens(kernels, reaction, T))
     further = [] if is_regular else [_CoarserGrid(middle, stride) for stride in FURTHER_STRIDES]
+    unseen = 0.0
     with Progress("solving", T) as progress:
         for t in range(T, 0, -1):
             if varying or t == T:
                 chances = states.probabilities(t)
                 moved = np.array([states.after(arm, loss)[0] for arm in (0, 1) for loss in (0, 1)])
                 places = (np.arcsinh((moved[:, 1] - moved[:, 0]) / unit) / spacing + middle).clip(0, nodes - 1)
+                jumps_at_a_tie = (
+                    not kernels.smooth and np.abs(np.diff(moved[:, :, middle - 1 : middle + 2], 2)).max() > 0.05
+                )
                 for grid in further:
                     grid.take_moves(chances, places)
             for grid in further:
                 grid.step_back()
             for stride, values in ((1, fine), (2, coarse)):
                 _step_back(values[(t + 1) % 2], values[t % 2], chances, places, stride, decisions[t - 1])
+            if jumps_at_a_tie:  # play may return to d = 0 exactly, where V then has a value that no grid interpolates
+                unseen += float(np.abs(np.diff(fine[t % 2, middle - 1 : middle + 2])).max())
             progress.advance(1)
     regret = float(fine[1, middle])
     others = [float(coarse[1, middle // 2]), *(grid.regret for grid in further)]
     change = max(abs(regret - other) for other in others)
-    return _Solution(regret, change * (1 if is_regular else MARGIN) + 1e-9 * regret, numbers)
+    return _Solution(regret, change * (1 if is_regular else MARGIN) + unseen + 1e-9 * regret, numbers)
 
 
 class WorstCaseAdversary(Adversary):

@@ -43,6 +43,9 @@ ABS, FLOOR, CEILING, SIN, COS, TAN, SINH, COSH, TANH, ATAN, ASINH, ERF, ERFC, GA
 )
 LARGEST_MULTIPLIED_POWER = 16
 
+TIE = 1e-12
+"""Probabilities are no more accurate than this, so closer sides count as equal. Every game starts at p = 1/N."""
+
 
 class Program:
     """Instructions for a formula. The registers are the `variables`, then the `constants`, then the results.
@@ -134,7 +137,8 @@ def _from_library(operation: int, x: float) -> float:
     if operation == ABS:
         return abs(x)
     if operation <= CEILING:
-        return float(np.floor(x) if operation == FLOOR else np.ceil(x))
+        slack = TIE * min(abs(x), 1e6)
+        return float(np.floor(x + slack) if operation == FLOOR else np.ceil(x - slack))
     if operation <= TAN:
         return math.sin(x) if operation == SIN else math.cos(x) if operation == COS else math.tan(x)
     if operation <= TANH:
@@ -185,7 +189,8 @@ def run(instructions: Floats, registers: Floats) -> None:
         elif operation == COMPARE:  # `third` has a bit for each of below, equal and above
             below, equal, above = float(third & 1), float(third >> 1 & 1), float(third >> 2)
             for k in range(len(out)):
-                out[k] = below if a[k] < b[k] else above if a[k] > b[k] else equal if a[k] == b[k] else np.nan
+                gap, slack = a[k] - b[k], TIE * min(abs(a[k]), abs(b[k]))
+                out[k] = below if gap < -slack else above if gap > slack else np.nan if math.isnan(gap) else equal
         elif operation == SELECT:
             c = registers[third]
             for k in range(len(out)):

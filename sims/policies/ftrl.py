@@ -6,6 +6,7 @@ from sympy import Expr, S
 from sims.engine.compiler import inline, kernel
 from sims.engine.floats import multiply_add
 from sims.engine.players import Learner, PolicyKernels, Rate
+from sims.engine.programs import TIE
 from sims.engine.streams import uniform
 from sims.policies.estimates import learn_by_formulas
 from sims.policies.normalizer import (
@@ -136,7 +137,7 @@ def learn(t: int, me: Learner) -> int:
 @kernel
 def learn_with_threshold(t: int, me: Learner) -> int:
     """Every arm gains b + 1{played}·(loss − b)/p, where the baseline b is HEIGHT if p ≥ THRESHOLD, and 0 otherwise."""
-    threshold, height = me.rates[THRESHOLD], me.rates[HEIGHT]
+    threshold, height = me.rates[THRESHOLD] * (1 - TIE), me.rates[HEIGHT]
     fill_probabilities(me)
     for i in range(len(me.estimates)):
         estimate, chance = me.estimates[i], me.probabilities[i]

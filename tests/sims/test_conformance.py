@@ -176,3 +176,18 @@ def test_the_record(algorithm):
 def test_an_algorithm_needs_only_its_composition():
     expected = plain.expected_regret(cautious(5, 3), LOSSES[:3])
     assert sims.exact_regret(Cautious(), LOSSES[:3]) == pytest.approx(expected, rel=1e-11)
+
+
+@pytest.mark.parametrize(("N", "sign", "nudged"), [(10, ">", "1/N + 1e-9"), (9, ">=", "1/N - 1e-9")])
+def test_rounding_does_not_decide_a_baseline_at_equal_estimates(N, sign, nudged):
+    losses = np.array([[0] + [1] * (N - 1)] * 2, dtype=float)
+    on, beside = (FTRL(Tsallis("1/2"), 1, Baseline(f"1/2 if p {sign} {level} else 0")) for level in ("1/N", nudged))
+    expected = plain.expected_regret(both(beside, N, 2)[1], losses)
+    assert sims.exact_regret(on, losses) == pytest.approx(expected, rel=1e-11)
+
+
+@pytest.mark.parametrize(("regularizer", "scale"), [(LogBarrier(), "2/t"), (Shannon(), 1)], ids=str)
+def test_the_error_covers_a_jump_at_a_tie(regularizer, scale):
+    on, beside = (FTRL(regularizer, scale, Baseline(f"1 if p >= {level} else 0")) for level in ("1/2", "1/2 - 1e-11"))
+    found = sims.worst_case(on, 6)
+    assert abs(found.regret - plain.worst_pseudo_regret(both(beside, 2, 6)[1], 6)) <= found.error

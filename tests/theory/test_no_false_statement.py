@@ -486,3 +486,11 @@ def test_what_is_printed_in_a_source_holds_in_the_errata():
     assert all(found.credit.works for found in theorems)
     printed = {found.id for found in theorems if found.credit.status == "printed"}
     assert {finding.verdict for finding in theory.audit(printed) if finding.id in printed} == {"holds"}
+
+
+def test_a_regulariser_in_n_may_have_it_renamed():
+    assert str(bound(FTRL(Regularizer("-log(p)/N")), N="K").value).endswith("if K < T")
+
+
+def test_a_tuned_schedule_assumes_nothing():
+    assert bound(FTRL(Tsallis("1/2")), theorem="anytime-ftrl").conditions == ()

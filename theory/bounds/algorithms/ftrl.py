@@ -88,13 +88,13 @@ def _regularizer(algorithm: FTRL, proof: Derivation) -> Regularizer:
     }
     proof.only_for |= known
     try:
-        found = regularizer.subs(known).as_sum()
+        found: Regularizer = regularizer.subs(known).as_sum()
         for condition in found.conditions:
             proof.require(condition)
         found.pieces  # noqa: B018 (it raises if the formula is not proved convex)
-    except ValueError as error:
+    except ValueError:
         raise NotApplicableError(
-            f"it needs numbers for `N` and `T`, or a sum of convex terms with weights: {error}"
+            "it needs numbers in the regulariser, or a formula that is plainly a weighted sum of convex terms"
         ) from None
     return found
 

@@ -33,7 +33,7 @@ epsilon = Dummy("epsilon", nonnegative=True)
 
 
 def _hessian(regularizer: Regularizer) -> list[Line]:
-    words = "The potential's Hessian is `diag(w)` less a positive matrix, where `w` is the inverse of its curvature"
+    words = "The potential's Hessian is `diag(w)` less a positive matrix, with `w` 1 over the regulariser's curvature"
     return [
         Line("The regulariser is the sum over the arms of", equal(sympy.Function("psi")(p), regularizer.formula)),
         Line(words, at_most(letter("H_ii"), hessian_bound(regularizer) / s)),
@@ -101,7 +101,7 @@ CONSISTENT_EACH_ROUND = Lemma(
 )
 SMALL_LOSSES = Lemma(
     "small losses",
-    THEOREM_2_3,
+    f"the proof of {THEOREM_2_3}",
     "With exponent 2, the divergence penalty is a share of the learner's expected loss",
     at_most(DIVERGENCE, C * (REGRET + L) / (2 * s)),
     CONSISTENT.covers,

@@ -35,7 +35,8 @@ CONSISTENT_DIVERGENCE = T * C * N ** (2 - exponent) / (2 * s)
 def penalties(name: str, extra: str, cost: Expr, covers: Callable[[Any], bool], *needs: Any) -> Lemma:
     """Lemma 2.1, with the cost of a cap or of moving the comparator. No line is true without that."""
     words = f"Overestimation, underestimation and divergence penalties{extra}"
-    return Lemma(name, LEMMA_2_1, words, at_most(REGRET, OVER + UNDER + DIVERGENCE + cost), covers, needs)
+    source = f"{LEMMA_2_1}, with a model-derived term" if extra else LEMMA_2_1
+    return Lemma(name, source, words, at_most(REGRET, OVER + UNDER + DIVERGENCE + cost), covers, needs)
 
 
 def _degree(expr: Expr) -> Expr | None:
@@ -68,7 +69,7 @@ def power_schedule(proof: Derivation, name: str) -> None:
     proof.let(fall, -degree)
     proof.let(first_rate, substitute(rate, {t: sympy.S.One}))
     proof.let(last_rate, substitute(rate, {t: T}))
-    if not is_evident(below(0, proof.known(first_rate))):
+    if not any(is_evident(below(0, form)) for form in (proof.definitions[first_rate], proof.known(first_rate))):
         proof.require(below(0, first_rate), "the first rate")
     proof.cite(POWER_SUM)
 

@@ -1,6 +1,7 @@
 """Regularisers Σ ψ(p_i): a user's own from its formula, and the named ones."""
 
 import functools
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -101,6 +102,11 @@ class Regularizer(Frozen):
     def at_end(self, end: int) -> Expr | None:
         """The limit of ψ at p = 0 or p = 1, if it is found."""
         return limit_at(self.pieces[-end].expr, p, S(end), 1 - 2 * end).exact
+
+    def subs(self, values: Mapping[Expr, Expr]) -> Any:
+        # A typed formula may mention only N and T, so under other names they go into weights.
+        renames = any(symbol in self.free_symbols and S(v).free_symbols - {N, T} for symbol, v in values.items())
+        return Frozen.subs(self.as_sum() if renames else self, values)
 
     def as_sum(self) -> "Regularizer":
         """A typed formula with symbols as a weighted sum of convex terms, whose constants are known in symbols."""
