@@ -206,6 +206,8 @@ class _Reader:
             return self.symbols.get(name, _CONSTANTS.get(name))
         if name.lower() in ("nan", "none", "infinity"):
             raise self.error(f"{name} is not a number")
+        if (plain := unicodedata.normalize("NFKC", name)) in _CONSTANTS:
+            raise self.error(f"{name} looks like the constant {plain}: write that, or choose another name")
         if any(unicodedata.decomposition(letter).startswith("<super>") for letter in name):
             raise self.error(f"write the power in {name} with ^")
         if self.invent is None:

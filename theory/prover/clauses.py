@@ -19,7 +19,7 @@ _MEMBERSHIP = re.compile(rf"({_NAME})\s*(?:\bin\b|∈)\s*([\[(])([^,]+),([^,]+)(
 _VARIABLE = re.compile(rf"(?<![\w.])(?!(?:e|E|pi|π|EulerGamma|oo|inf|in)\b){_NAME}\b(?!\s*\()")
 _OPEN_END = re.compile(rf"(?:(?P<way>[<>≤≥])=?\s*|\b{_KIND}\s+)(?P<name>{_VARIABLE.pattern})$")
 _OPEN_START = re.compile(rf"{_NAMES}\s*(?P<rest>(?:[<>≤≥∈:≠]|!=|\b[^\W\d]).*)")
-_ONE_SIGN = re.compile(r"([^<>≤≥≠!=]+)([<>≤≥≠]|!=)=?([^<>≤≥≠!=]+)")
+_SIGN = re.compile(r"\s*([<>≤≥≠]|!(?==))=?\s*")
 _WAYS = str.maketrans("≤≥≠", "<>!")
 
 
@@ -33,19 +33,23 @@ def _is_declaration(text: str) -> bool:
 
 def _may_share_bounds(before: str, after: str) -> bool:
     """Whether "0 < A, B" and then a comparison or a kind may be meant of both, as in "0 < abs(x), abs(y) < 1"."""
-    first, second = _ONE_SIGN.fullmatch(before), _ONE_SIGN.fullmatch(after)
-    if first is None or _VARIABLE.search(first[1]) or set(_VARIABLE.findall(before)) & set(_VARIABLE.findall(after)):
+    left, right = _SIGN.split(before), _SIGN.split(after)
+    if len(left) == 1:
         return False
-    if second is None:
-        return _is_declaration(after) and bool(_OPEN_START.fullmatch(after))
-    ways = first[2].translate(_WAYS), "!", "!="
-    return bool(_VARIABLE.search(second[1])) and second[2].translate(_WAYS) in ways
+    if len(right) == 1:
+        is_other = _OPEN_START.fullmatch(after) and set(_VARIABLE.findall(before)).isdisjoint(_VARIABLE.findall(after))
+        return len(left) == 3 and not _VARIABLE.search(left[0]) and _is_declaration(after) and bool(is_other)
+    alike = left[-1] != right[0] and _VARIABLE.sub("x", left[-1]) == _VARIABLE.sub("x", right[0])
+    return alike and bool(_VARIABLE.search(right[0])) and right[1].translate(_WAYS) in (left[-2].translate(_WAYS), "!")
 
 
 def _may_be_one_list(before: str, mark: str, after: str) -> bool:
     """Whether what ends one clause and what starts the next may belong together, as in "0 < x, y < 1"."""
-    if re.match(r"a\s+(?:positive|non-?negative|real)\b", after) and not _is_declaration(before):
-        return True  # as in "n >= 1, a positive integer"
+    if re.match(r"a\s+(?:positive|non-?negative|real)\b", after):
+        # In "n >= 1, a positive integer", a may be the article.
+        return not (_is_declaration(before) or set(_VARIABLE.findall(before)) == {"a"})
+    if mark not in (",", "and"):
+        return False
     if mark == "," and _may_share_bounds(before, after):
         return True
     end, start = _OPEN_END.search(before), _OPEN_START.fullmatch(after)
@@ -57,7 +61,9 @@ def _may_be_one_list(before: str, mark: str, after: str) -> bool:
         return False
     if len(names) > 1:
         is_plain = len(set(names)) == len(names) and not re.search(r"\band\b", start["names"])
-        return is_bound or not (is_plain and end["name"] in names)
+        # A list that repeats both sides of a comparison, as in "p <= q, p, q in (0, 1)", is a new one.
+        repeats_both = len(sides := set(_VARIABLE.findall(before))) > 1 and sides <= set(names)
+        return not (is_plain and end["name"] in names and (repeats_both or not is_bound))
     if end["way"] is None:  # "integer m, n >= 1"
         return is_bound and (mark == "," or "s " in end[0])
     is_plural = re.search(r"(?:integers|[Rr]eals?|\b[Rℝ])$", after) and not is_bound
@@ -84,7 +90,7 @@ def clauses(text: str) -> list[str]:
                 start = mark.end()
     parts.append(text[start:].strip())
     for before, joint, after in zip(parts, marks, parts[1:], strict=False):
-        if joint in (",", "and") and _may_be_one_list(before, joint, after):
+        if _may_be_one_list(before, joint, after):
             raise ValueError(f"{shorten(text)} can be read in two ways: give each variable its own condition")
     for part in parts:
         refuse_several_lines(part)

@@ -13,6 +13,7 @@ from theory.exact.formula import SIGNS, Requirement, parse, parse_comparisons
 from theory.exact.parameters import exact, invalid
 from theory.exact.printing import to_text
 from theory.exact.printing.letters import GREEK
+from theory.exact.printing.text import to_literal_text
 from theory.exact.syntax import shorten, syntax_tree
 from theory.prover.clauses import Conditions, clauses, refuse_several_lines
 from theory.second_opinion.statements import Trial
@@ -54,6 +55,7 @@ class _Reader:
     def __init__(self) -> None:
         self.symbols: dict[str, Expr] = {}
         self.originals: dict[str, Expr] = {}
+        self.shown: dict[str, str] = {}  # the text of a sympy relation, as a person would write it
         self.assumed: list[str] = []
 
     def invent(self, name: str) -> Expr:
@@ -75,7 +77,10 @@ class _Reader:
         decimals = {number: exact(number, name) for number in given.atoms(sympy.Float)}
         with sympy.evaluate(False):  # x/x must reach the reader as it is, with its domain
             sides = [side.xreplace(decimals) for side in given.args]
-        return f" {given.rel_op} ".join(to_text(side).replace(" = ", " == ") for side in sides)
+        exactly = given.func(*sides, evaluate=False)
+        text = to_literal_text(exactly)[1:-1]
+        self.shown[text] = f" {given.rel_op} ".join(map(to_text, sides))
+        return text
 
     def adopt(self, symbol: Expr) -> None:
         name = symbol.name
@@ -141,6 +146,18 @@ def _check_domains_are_recorded(text: str) -> None:
                 raise ValueError(f"in {shorten(text)}, the prover cannot use {name}")
 
 
+def _refuse_doubtful_names(names: list[str], claim: str, said: Conditions) -> None:
+    """Every name is a variable, but some are more likely a function, or a product without its sign."""
+    conditions = ", ".join([*said.comparisons, *said.declared])
+    for name in names:
+        others = "|".join(re.escape(other) for other in names if other != name) or "(?!)"
+        is_free = not re.search(rf"(?<!\w){re.escape(name)}(?!\w)", conditions)
+        if re.search(rf"(?<!\w){re.escape(name)}\s*\(", f"{claim}, {conditions}"):
+            raise ValueError(f"{name} is both a variable and a function here: write a product with *, or rename it")
+        if is_free and re.fullmatch(rf"(?:{others}){{2,}}|(?:log|ln|sqrt|exp|sin|cos)(?:\d+|{others})", name):
+            raise ValueError(f'{name} would be one variable: write * and brackets, or add the condition "{name} real"')
+
+
 def read_statement(inequality: Any, where: Any) -> Statement:
     """The statement that a user means. Raises ValueError if it cannot be read."""
     reader = _Reader()
@@ -166,10 +183,9 @@ def read_statement(inequality: Any, where: Any) -> Statement:
     if len(reader.symbols) > MOST_VARIABLES:
         raise ValueError(f"there are {len(reader.symbols)} variables; the limit is {MOST_VARIABLES}")
     names = sorted(reader.symbols)
-    for name in names:
-        if any(re.search(rf"(?<!\w){re.escape(name)}\s*\(", typed) for typed in (text, *said.comparisons)):
-            raise ValueError(f"{name} is both a variable and a function here: write a product with *, or rename it")
+    _refuse_doubtful_names(names, text, said)
     variables = tuple(reader.symbols[name] for name in names)
     integers = tuple(declared[name] for name in names if name in said.integers)
     trial = Trial(text, said.comparisons + said.signs, names, said.integers)
-    return Statement(text, tuple(texts), tuple(claims), tuple(conditions), variables, integers, trial)
+    inequality, *shown = (reader.shown.get(typed, typed) for typed in (text, *texts))
+    return Statement(inequality, tuple(shown), tuple(claims), tuple(conditions), variables, integers, trial)

@@ -57,6 +57,28 @@ class _Text(StrPrinter):
         return str(expr.name).replace("^*", "_star")
 
 
+class _Literal(_Text):
+    def _print_Mul(self, expr: Expr) -> str:
+        return "*".join(f"({self._print(factor)})" for factor in expr.args)
+
+    def _print_Pow(self, expr: Expr) -> str:
+        return f"({self._print(expr.base)})**({self._print(expr.exp)})"
+
+    def _print_Add(self, expr: Expr) -> str:
+        return " + ".join(f"({self._print(term)})" for term in expr.args)
+
+    def _print_Relational(self, expr: Expr) -> str:
+        if not all(isinstance(side, Expr) for side in expr.args):
+            raise ValueError(f"cannot read {expr}: it compares truth values")
+        return f"({self._print(expr.lhs)} {expr.rel_op} {self._print(expr.rhs)})"
+
+
+@exclusive
+def to_literal_text(expr: Any) -> str:
+    """A formula as text with nothing rearranged, so that it is undefined exactly where the formula is."""
+    return str(_Literal().doprint(expr))
+
+
 @exclusive
 def to_text(expr: Any) -> str:
     """A formula as text that `theory.exact.formula.parse` reads back."""
