@@ -1,5 +1,7 @@
 """The `regretcheck` command. Each subcommand imports its tools only when it runs."""
 
+import gc
+
 import click
 
 from sims.cli.audit import audit
@@ -25,4 +27,5 @@ click.version_option(package_name="regretcheck")(group)
 
 def main() -> None:
     """The entry point."""
+    gc.set_threshold(100_000)  # sympy and numba keep millions of objects alive, which it would scan again and again
     run(group)

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import secrets
 import stat
 import sys
 from pathlib import Path
@@ -30,7 +29,7 @@ def _write_through(path: Path, content: bytes) -> None:
 
 
 def _replace(target: Path, content: bytes, old: os.stat_result | None) -> None:
-    draft = target.with_name(f".regretcheck-{secrets.token_hex(4)}.tmp")
+    draft = target.with_name(f".regretcheck-{os.urandom(4).hex()}.tmp")
     file = draft.open("xb")
     try:
         with file:
