@@ -146,6 +146,7 @@ def test_verdicts(inequality, where, outcome):
         ("eta*y >= 0", "0 <= eta*x, eta*y <= 1", "two ways"),
         ("n^2 >= n", "n >= 0; a positive integer", "two ways"),
         ("y > 0", sympy.Ne(theory.x > 0, T > 2), "truth values"),
+        (sympy.Function("exp")(theory.x) > 0, None, "cannot use exp"),
         ("q <= 1/2", "0 < p, q, p <= 1/2", "two ways"),
         ("m*n*p >= p", "m, n > 0, integers, p in (0,1)", "not a comparison"),
         ("x > 0", "x > 1, 1 > 2", "no values satisfy"),

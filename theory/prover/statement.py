@@ -74,6 +74,8 @@ class _Reader:
         for constant in given.atoms(sympy.NumberSymbol, type(sympy.zoo), type(sympy.I)):
             if constant not in (sympy.pi, sympy.E, sympy.EulerGamma):
                 raise ValueError(f"{name} cannot use {constant}")
+        if unknown := given.atoms(sympy.core.function.AppliedUndef, sympy.Wild):  # their text may name something else
+            raise ValueError(f"{name} cannot use {min(map(str, unknown))}")
         decimals = {number: exact(number, name) for number in given.atoms(sympy.Float)}
         with sympy.evaluate(False):  # x/x must reach the reader as it is, with its domain
             sides = [side.xreplace(decimals) for side in given.args]
